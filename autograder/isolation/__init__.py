@@ -1,0 +1,1 @@
+"""Runs student code in a worker process that can reach nothing but its own folder."""

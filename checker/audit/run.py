@@ -1,0 +1,124 @@
+"""One run of a loop on a probe, and the questions that can be put to it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from checker.audit.replay import Update, differ
+from checker.audit.steps import Steps, read_steps, read_tables
+from checker.cases import Case, changes
+from checker.key import Observation, Tally
+from checker.messages import Failure, Lesson, Record
+from reference_envs.model import Bools, Floats, Ints
+
+NEAR_TIE = 1e-4  # code may break ties with np.isclose, or with a little noise
+
+
+class Run:
+    def __init__(self, lesson: Lesson, record: Record, update: Update) -> None:
+        self.lesson = lesson
+        self.record = record
+        self.update = update
+        self.steps = read_steps(lesson, record.pairs, record.first_steps, update.by_episode)
+        # tables[i] is the table when step i was taken; one more shows it at the end.
+        self.tables = read_tables(lesson, record.tables, len(record.pairs) + 1)
+        self.given = np.reshape(lesson.table, lesson.shape)
+        self.failure = record.totals if isinstance(record.totals, Failure) else None
+        self.episodes = len(record.first_steps)
+
+    def __str__(self) -> str:
+        n_states, n_actions = self.lesson.model.shape
+        return (
+            f"On a small environment ({n_states} states, {n_actions} actions, "
+            f"time limit {self.lesson.model.time_limit}):"
+        )
+
+    def expected_tables(self, steps: Steps, update: Update) -> Floats:
+        """What each step should have made of the table that the student had before it."""
+        expected = self.tables[:-1].copy()
+        entries = (np.arange(len(steps.t)), steps.state, steps.action)[: expected.ndim]
+        with np.errstate(all="ignore"):
+            update.replay(steps, list(expected), self.tables[1:][entries], self._zero_counts())
+        return expected
+
+    def wrong_updates(self, steps: Steps, update: Update) -> Ints:
+        wrong = differ(self.expected_tables(steps, update), self.tables[1:])
+        return np.flatnonzero(wrong.reshape(len(wrong), -1).any(axis=1))
+
+    def observations(self) -> Iterator[tuple[int, Observation]]:
+        """Each step, as if it were one more case for the update function."""
+        name, *params = self.update.params
+        expected = self.expected_tables(self.steps, self.update)
+        counts = self._zero_counts()
+        epsilons = self.epsilons(self.steps.episode)
+        for i, arguments in self.update.calls(self.steps, counts):
+            given: dict[str, Any] = dict(zip(params, arguments, strict=True))
+            if self.update.by_episode:
+                given["counts"] = counts.tolist()
+                self.update.rule(self.tables[i].copy(), counts, list(arguments[1]), *arguments[2:])
+            case = Case(**given | {name: self.tables[i].tolist()}, epsilon=float(epsilons[i]))
+            wanted, got = (
+                changes(name, self.tables[i], after.ravel().tolist())
+                for after in (expected[i], self.tables[i + 1])
+            )
+            yield i, Observation(case, wanted, got)
+
+    def moved(self) -> Bools:
+        """Whether the table changed after each step."""
+        moved: Bools = (self.tables[1:] != self.tables[:-1]).reshape(len(self.steps.t), -1).any(1)
+        return moved
+
+    def epsilons(self, episodes: Ints) -> Floats:
+        return np.take(self.lesson.epsilons or [0.0], episodes, mode="wrap")
+
+    def rows(self, states: Ints) -> tuple[Floats, Floats]:
+        """Each state's values when the step was taken, and before the latest update."""
+        place = np.arange(len(states))
+        return self.tables[place, states], self.tables[np.maximum(place - 1, 0), states]
+
+    def greedy(self, states: Ints) -> Bools:
+        """Whether each action was best. Choosing before or after the latest update are both right."""
+        place = np.arange(len(states))
+        now, before = (_best(rows)[place, self.steps.action] for rows in self.rows(states))
+        either: Bools = now | before
+        return either
+
+    def follows_policy(self, states: Ints) -> Bools:
+        allowed = np.array(self.lesson.policy)[states]
+        follows: Bools = (allowed == self.steps.action[:, None]).any(axis=1)
+        return follows
+
+    def tallies(self, states: Ints, epsilons: Floats) -> list[Tally]:
+        """The choices whose best action is beyond doubt, grouped by the look of their row."""
+        now, before = self.rows(states)
+        clear = (_best(now).sum(axis=1) == 1) & (now == before).all(axis=1)
+        if not self.update.by_episode:
+            # In a self-loop, whether SARSA's row changes depends on the very action drawn.
+            clear &= states != np.roll(self.steps.state, 1)
+        rows, actions = now[clear], self.steps.action[clear].tolist()
+        looks = (epsilons[clear], rows.argmax(axis=1), rows.argmin(axis=1), rows.max(axis=1) > 0)
+        groups = defaultdict(list)
+        for i, look in enumerate(zip(*(column.tolist() for column in looks), strict=True)):
+            groups[look].append(i)
+        return [
+            Tally(
+                Case(q_values=rows[members[0]].tolist(), epsilon=look[0]),
+                Counter(actions[i] for i in members),
+            )
+            for look, members in groups.items()
+        ]
+
+    def totals(self, rewards: Floats) -> Floats:
+        return np.bincount(self.steps.episode, rewards).astype(np.float64)
+
+    def _zero_counts(self) -> Ints:
+        return np.zeros(self.lesson.shape, dtype=np.int64)
+
+
+def _best(rows: Floats) -> Bools:
+    top = rows.max(axis=1, keepdims=True)
+    with np.errstate(all="ignore"):
+        best: Bools = rows >= top - NEAR_TIE * (1 + np.abs(top))
+    return best

@@ -1,0 +1,176 @@
+"""Everything that passes between the checks and the code that runs a submission.
+
+Replies hold values, never verdicts. On Gradescope they come from another process, and are
+untrusted.
+"""
+
+from collections.abc import Callable
+from typing import Annotated, Literal, Protocol
+
+from msgspec import Meta, Struct
+
+from checker.cases import Answer, Case
+from reference_envs import Model
+
+Text = Annotated[str, Meta(max_length=1000)]
+Small = Annotated[int, Meta(ge=-(2**31), le=2**31)]
+
+
+class Message(Struct, tag=True):
+    pass
+
+
+class Frame(Struct):
+    file: Text
+    line: Small
+    function: Text
+    code: Text
+
+
+class Failure(Message):
+    """Why student code gave no result."""
+
+    kind: Literal[
+        "unwritten",  # message is the function's name
+        "waiting",  # it called a helper that has yet to pass; message is the helper's name
+        "unusable",  # message says it all: a missing function, a changed signature, a dead process
+        "result",  # it returned the wrong kind of thing
+        "error",
+        "stopped",  # an endless loop, or too much memory
+        "fault",  # the grader's own
+    ]
+    message: Text
+    frames: Annotated[list[Frame], Meta(max_length=3)] = []
+    clue: Literal["", "reset-tuple", "best-value"] = ""
+
+
+class Load(Message):
+    path: str
+    signatures: dict[str, list[str]]
+    stall_seconds: float
+    seed: int
+    skip: dict[str, Failure] = {}  # top-level statements that an earlier try did not survive
+
+
+class CutLine(Struct):
+    """A top-level statement that did not run to its end."""
+
+    frame: Frame
+    failure: Failure
+
+    @property
+    def place(self) -> str:
+        return place(self.frame)
+
+
+def place(frame: Frame) -> str:
+    return f"{frame.file}, line {frame.line}"
+
+
+class Loaded(Message):
+    cut_lines: Annotated[list[CutLine], Meta(max_length=20)]
+
+
+class Job(Message):
+    function: str
+    seed: int
+    stand_ins: list[str]  # helpers whose calls go back to the checks
+
+
+class Calls(Job):
+    cases: list[Case]
+
+
+class Answers(Message):
+    answers: list[Answer | Failure]  # ends early where the code had to be stopped
+
+
+class Draws(Job):
+    case: Case
+    count: int
+
+
+class Drawn(Message):
+    counts: Annotated[dict[Small, Annotated[int, Meta(ge=1, le=2**31)]], Meta(max_length=100)]
+
+
+class Lesson(Struct):
+    """The arguments for one run of a loop."""
+
+    model: Model
+    table: list[float]  # flattened
+    episodes: int
+    alpha: float | None
+    gamma: float
+    epsilons: list[float] = []  # for control; the schedule repeats this list
+    policy: list[list[int]] = []  # for prediction; each state's equally likely actions
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.model.shape[:1] if self.policy else self.model.shape
+
+
+class Play(Job):
+    """Run a loop on a probe, and record everything."""
+
+    lesson: Lesson
+
+
+class Record(Message):
+    pairs: list[Small]  # as in TableEnv
+    first_steps: list[Small]
+    tables: bytes  # the table at every step, and at the end
+    totals: list[float] | Failure
+    asked: list[tuple[Small, Small]] = []  # calls of epsilon: its argument, the steps so far
+    illegal_action: Small | None = None
+    same_seed: bool = False
+    other_env: bool = False
+    other_table: bool = False
+
+
+class Train(Job):
+    """Run a loop on Taxi, and report a Stretch at a time."""
+
+    lesson: Lesson
+
+
+class Stretch(Message):
+    pairs: list[Small]
+    first_steps: list[Small]
+    last_entries: list[float]  # after each episode, the entry that its last step updated
+    table: bytes
+
+
+class Proceed(Message):
+    yes: bool = True
+
+
+class Done(Message):
+    pass
+
+
+class Reached(Message):
+    """Loading is about to run this top-level statement."""
+
+    frame: Frame
+
+
+class HelperCall(Message):
+    function: Text
+    case: Case
+
+
+Request = Load | Calls | Draws | Play | Train
+Reply = Loaded | Answers | Drawn | Record | Done | Failure
+# While it works on a request, the runner can put a query and wait for the response.
+Query = Reached | HelperCall | Stretch
+Response = Proceed | Answer | Failure
+Responder = Callable[[Query], Response]
+
+
+class Student(Protocol):
+    """A submission, wherever it runs."""
+
+    def load(self) -> Loaded | Failure: ...
+
+    def ask(self, request: Request, respond: Responder) -> Reply: ...

@@ -1,0 +1,63 @@
+"""The public contents of assignment.toml, with the range of each value."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Probability = Annotated[float, Meta(ge=0, le=1)]
+Number = Annotated[float, Meta(ge=-10_000, le=10_000)]
+Points = Annotated[float, Meta(ge=0, le=10_000)]
+Episodes = Annotated[int, Meta(ge=1, le=100_000)]
+Seconds = Annotated[float, Meta(ge=1, le=2400)]
+Timing = Literal["visible", "after_due_date", "after_published", "hidden"]
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Course(Section, frozen=True):
+    name: str
+    due: str
+
+
+class Visibility(Section, frozen=True):
+    exact: Timing
+    loop: Timing
+    taxi: Timing
+
+
+class Ramp(Section, frozen=True):
+    start: Probability
+    end: Probability
+    over: Episodes
+
+    def at(self, episode: int) -> float:
+        return self.start + (self.end - self.start) * min(episode / self.over, 1)
+
+
+class Training(Section, frozen=True):
+    episodes: Episodes
+    alpha: Annotated[float, Meta(gt=0, le=1)]
+    gamma: Annotated[float, Meta(gt=0, le=1)]
+    threshold: Number
+    epsilon: Ramp | None = None  # prediction has none
+    initial_value: Number = 0.0
+
+
+class Limits(Section, frozen=True):
+    taxi_attempts: Annotated[int, Meta(ge=1, le=10)]
+    stall_seconds: Seconds
+    reply_seconds: Seconds
+    total_seconds: Seconds
+    memory_mb: Annotated[int, Meta(ge=200, le=8000)]
+    upload_mb: Annotated[int, Meta(ge=1, le=1000)]
+    upload_files: Annotated[int, Meta(ge=50, le=100_000)]
+
+
+class Settings(Section, frozen=True):
+    course: Course
+    points: dict[str, dict[str, Points]]
+    visibility: Visibility
+    taxi: dict[str, Training]
+    limits: Limits

@@ -1,0 +1,3 @@
+from taxikit.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Turns the kit and assignment.toml into the two zips."""

@@ -1,0 +1,1 @@
+"""taxikit grade: from a pile of submissions to grades and a report."""

@@ -1,0 +1,35 @@
+"""The little that the grade sheet and the report keep of each submission's results."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from autograder.results import Results
+from checker.rubric import PARTS
+from taxikit.classroom.submissions import Person, Submission
+
+
+class Marks(NamedTuple):
+    key: str
+    people: list[Person]
+    by_part: dict[int, float]
+    total: float | None  # None where the grader failed, since 0 would be a wrong grade
+    passed: list[bool]  # for each test, in the rubric's order
+    mistakes: dict[str, set[str]]  # the functions in which each was named
+
+    @classmethod
+    def of(cls, submission: Submission, results: Results) -> "Marks":
+        by_part: dict[int, float] = defaultdict(float)
+        mistakes = defaultdict(set)
+        for test in results["tests"]:
+            by_part[part_of(test)] += test["score"]
+            if mistake := test["extra_data"]["mistake"]:
+                mistakes[mistake].add(test["extra_data"]["function"])
+        total = None if results["extra_data"]["grader_fault"] else results["score"]
+        passed = [test["status"] == "passed" for test in results["tests"]]
+        return cls(submission.key, submission.people, by_part, total, passed, mistakes)
+
+
+def part_of(test: Results) -> int:
+    """The part that a test's number puts it in, or 0."""
+    part = test.get("number", "").partition(".")[0]
+    return int(part) if part.isdigit() and int(part) in PARTS else 0

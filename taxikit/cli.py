@@ -1,0 +1,115 @@
+"""The taxikit command."""
+
+import argparse
+import os
+import re
+import secrets
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+from taxikit import KitError
+
+EXIT_CODES = "exit codes: 0 done; 1 failed; 2 wrong usage; 130 interrupted"
+
+
+def main(arguments: list[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        return 0 if _run(options) else 1
+    except (KitError, OSError) as error:
+        print(f"taxikit: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("taxikit: interrupted. Run the same command to go on.", file=sys.stderr)
+        return 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="taxikit",
+        description="Release and grade an assignment on model-free reinforcement learning. "
+        "This package holds the solution: keep it private.",
+        epilog=EXIT_CODES,
+    )
+    parser.add_argument("--version", action="version", version=f"taxikit {version('taxikit')}")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=purpose, description=purpose, epilog=EXIT_CODES)
+        added.add_argument(
+            "--config",
+            type=Path,
+            metavar="FILE",
+            help="default: assignment.toml in this folder, or else the kit's own",
+        )
+        return added
+
+    commands.add_parser("init", help="write an assignment.toml here, with a new seed")
+    release = command("release", "build student.zip and autograder.zip")
+    release.add_argument(
+        "--out", type=Path, default=Path("dist"), metavar="DIR", help="default: dist"
+    )
+    grade = command("grade", "grade a file, a folder of submissions or a Gradescope export")
+    grade.add_argument("path", type=Path, metavar="PATH")
+    grade.add_argument("--out", type=Path, required=True, metavar="DIR", help="where results go")
+    grade.add_argument(
+        "--jobs",
+        type=_positive,
+        default=os.cpu_count(),
+        metavar="N",
+        help="default: one for each core",
+    )
+    grade.add_argument(
+        "--no-sandbox",
+        action="store_true",
+        help="run student code uncontained, with all your rights",
+    )
+    calibrate = command("calibrate", "measure how safely right code clears the Taxi thresholds")
+    calibrate.add_argument(
+        "--seeds", type=_positive, default=200, metavar="N", help="for each solution; default: 200"
+    )
+    return parser
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError("must be a whole number, 1 or more")
+    return int(text)
+
+
+def _run(options: argparse.Namespace) -> bool:
+    # Imported here, and one command's at a time, so that --help is instant.
+    from taxikit import config
+
+    here = Path(config.FILE_NAME)
+    if options.command == "init":
+        if here.exists():
+            raise KitError(f"{here} already exists. Edit it, or move it away first.")
+        text = config.default_path().read_text(encoding="utf-8-sig")
+        here.write_text(re.sub(r"(?m)^seed = .*", f"seed = {secrets.randbits(63)}", text), "utf-8")
+        print(f"Wrote {here}. Edit it, then run `taxikit release`.")
+        return True
+
+    path = options.config or (here if here.exists() else config.default_path())
+    if (
+        options.command == "grade"
+        and not options.config
+        and options.path.resolve() in path.resolve().parents
+    ):
+        raise KitError(f"{path} is among the submissions. If it is yours, name it with --config.")
+    assignment = config.load(path)
+    print(f"Using {path}", flush=True)
+    if options.command == "release":
+        from taxikit.release import release
+
+        release(assignment, options.out)
+        return True
+    if options.command == "grade":
+        from taxikit.grade import grade
+
+        return grade(assignment, options.path, options.out, not options.no_sandbox, options.jobs)
+    from taxikit.calibrate import calibrate
+
+    return calibrate(assignment, options.seeds)

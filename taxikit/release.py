@@ -1,0 +1,48 @@
+"""taxikit release: build both zips, check them, and only then put them in place."""
+
+import json
+import tempfile
+from pathlib import Path
+
+from taxikit.building import bundles, leaks, papers, proof, writeup
+from taxikit.config import Assignment
+
+STEPS = """\
+The grader gave the right verdict on {trials} of our own submissions.
+
+  For students:    {student}
+  For Gradescope:  {autograder} (private: it holds the solution)
+  Points:          {points:g}
+
+On Gradescope:
+  1. Create a Programming Assignment, and set its autograder points to {points:g}.
+  2. Under Configure Autograder, upload autograder.zip and choose Update Autograder.
+  3. Choose Test Autograder, and upload the solution's agents.py. It should score {points:g}.
+Then give students student.zip."""
+
+
+def release(assignment: Assignment, out: Path) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    autograder = bundles.autograder_files(papers.set_paper(assignment, "hidden"))
+    rubric = json.loads(autograder["fault.json"])
+    pdf = writeup.typeset(assignment.settings, rubric)
+    student = bundles.student_files(papers.set_paper(assignment, "local"), pdf)
+    leaks.check(
+        # A PDF's text is compressed, so its source is searched in its place.
+        student | {writeup.SOURCE.name: writeup.SOURCE.read_bytes()},
+        [assignment.seed, papers.paper_seed(assignment, "hidden")],
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        trials = proof.prove(bundles.Bundle(autograder, Path(folder, "source")), Path(folder))
+
+    zips = {"student.zip": student, "autograder.zip": autograder}
+    with tempfile.TemporaryDirectory(dir=out) as folder:
+        for name, files in zips.items():
+            bundles.write_zip(files, Path(folder, name))
+        for name in zips:
+            Path(folder, name).replace(out / name)
+    points = sum(test["max_score"] for test in rubric["tests"])
+    student_zip, autograder_zip = (out / name for name in zips)
+    print(
+        STEPS.format(trials=trials, student=student_zip, autograder=autograder_zip, points=points)
+    )
