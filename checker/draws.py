@@ -13,6 +13,7 @@ from checker.verdict import PASSED, Verdict, failed, only
 
 FUNCTION = "epsilon_greedy"
 BATCHES = (600, 3000, 12_000)  # each later batch is drawn only while the verdict is in doubt
+NO_ACTION = -1
 
 Draw = Callable[[Case, int], dict[int, int] | Failure]
 
@@ -21,7 +22,7 @@ def judge(question: Question, draw: Draw, key: Key) -> Verdict:
     results: list[chance.Rate | Failure] = []
     for case, expected in zip(question.cases, question.expected, strict=True):
         result = _sample(case, expected, draw)
-        if isinstance(result, Failure) and result.kind != "error":
+        if isinstance(result, Failure) and result.kind not in ("error", "result"):
             return crashes.verdict_for(FUNCTION, result, wording.inputs(FUNCTION, case))
         results.append(result)
     wrong = [
@@ -32,12 +33,15 @@ def judge(question: Question, draw: Draw, key: Key) -> Verdict:
     if not wrong:
         return PASSED
 
-    tallies = [result.tally for result in results if not isinstance(result, Failure)]
-    name = None
-    if not all(has_tie(case) for case, _ in wrong):
+    tallies = [
+        Tally(case, {NO_ACTION: 1}) if isinstance(result, Failure) else result.tally
+        for case, result in zip(question.cases, results, strict=True)
+    ]
+    causes = [crashes.name_of(result) for result in results if isinstance(result, Failure)]
+    name = only(filter(None, causes))
+    if name is None and not all(has_tie(case) for case, _ in wrong):
         name = only(each.name for each in question.lookalikes if _fits(each, question, results))
-    if name is None and len(tallies) == len(results):
-        name = key.explain_choices(tallies)
+    name = name or key.explain_choices(tallies)
     case, result = wrong[0]
     given = wording.inputs(FUNCTION, case)
     if isinstance(result, Failure):

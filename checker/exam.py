@@ -50,7 +50,7 @@ class Exam:
         self.loaded = student.load()
         if isinstance(self.loaded, Failure) and self.loaded.kind == "fault":
             raise GraderFault(self.loaded.message)
-        self._verdicts: dict[Check, Verdict] = {}
+        self.verdicts: dict[Check, Verdict] = {}
         self._helped: dict[Check, StandIns] = {}
         self._answers: dict[tuple[str, StandIns], list[Answer | Failure]] = {}
         self._evidence: dict[tuple[str, StandIns], Evidence | Failure] = {}
@@ -62,13 +62,13 @@ class Exam:
         return [crashes.note_on(cut) for cut in self.loaded.cut_lines[:5]]
 
     def verdict(self, check: Check) -> Verdict:
-        if check not in self._verdicts:
+        if check not in self.verdicts:
             if check.kind == "taxi":
                 verdict = self.taxi_verdict(check, self.student)
             else:
                 verdict = _with_section(check, self._with_help_if_needed(check))
-            self._verdicts[check] = verdict
-        return self._verdicts[check]
+            self.verdicts[check] = verdict
+        return self.verdicts[check]
 
     def answers(
         self, function: str, cases: list[Case], stand_ins: StandIns = ()

@@ -26,12 +26,12 @@ def tangle(rng: Random, n_actions: int, rewards: Sequence[float], time_limit: in
 
 
 def marathon(rng: Random, rewards: Sequence[float]) -> Model:
-    """Most episodes last one step, but one in forty outlasts Taxi's time limit."""
+    """Most episodes last one step, but one in thirty outlasts Taxi's time limit."""
     sprints, track, finish = range(4), range(4, 7), 7
 
     def move(state: int, action: int) -> Move:
         to = finish if state in sprints else rng.choice(track)
         return to, rng.choice(rewards), to == finish
 
-    starts = [*rng.choices(sprints, k=35), *sprints, track[0]]
+    starts = [*rng.choices(sprints, k=25), *sprints, track[0]]
     return Model.from_rule(move, (finish + 1, 3), starts, time_limit=210)

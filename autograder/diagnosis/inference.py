@@ -20,7 +20,7 @@ from autograder.diagnosis.mistakes import (
 )
 from autograder.diagnosis.rules import SIGNATURES, TD, Step, td
 from checker import chance
-from checker.cases import Case, Outcome, close, label, same, try_rule
+from checker.cases import RETURN_VALUES, Case, Outcome, close, label, same, try_rule
 from checker.crashes import HARD_CODED
 from checker.exact import has_tie
 from checker.key import Observation, Tally
@@ -101,10 +101,12 @@ ENTRIES: dict[str, Callable[[Case], tuple[int, ...]]] = {
     "the best action's": lambda c: (c.state, int(np.argmax(c.q[c.state]))) if c.q else (),
     "the transposed": lambda c: (c.action, c.state),
 }
-CONDITIONS: dict[str, Callable[[Case], bool]] = {
+CONDITIONS: dict[str, Callable[[Case], Any]] = {
     "the step stays in the same state": lambda c: c.state == c.next_state,
     "the reward is 0": lambda c: c.reward == 0,
     "the reward is negative": lambda c: c.reward < 0,
+    "the reward is 20, as on a Taxi delivery": lambda c: c.reward == 20,
+    "every value in the next state is negative": lambda c: np.max((c.q or c.v)[c.next_state]) < 0,
     "the reward is positive": lambda c: c.reward > 0,
     "the next state is 0, which Python counts as false": lambda c: c.next_state == 0,
     "the next action is 0, which Python counts as false": lambda c: c.next_action == 0,
@@ -120,15 +122,16 @@ def explain_values(function: str, seen: Sequence[Observation]) -> Name | None:
         return None
     results = [(case, expected, actual or {}) for case, expected, actual in wrong]
     name = (
-        _matching_account(function, wrong)
-        or _which_entries(function, results)
+        _which_entries(function, results)
+        or _matching_account(function, wrong)
+        or _wrong_shape(function, results)
         or _how_far(function, results)
     )
     condition = _condition(seen) if function in TD else None
     if condition is None:
         return name
     if name is None:
-        return Name("special-case", f"Your update goes wrong exactly when {condition}.")
+        return Name("special-case", f"Your update goes wrong only when {condition}.")
     return name._replace(hint=f"{name.hint} This happens when {condition}.")
 
 
@@ -145,13 +148,24 @@ def explain_choices(tallies: Sequence[Tally]) -> Name | None:
     if len(implied) > 1 and fits(lambda _: constant):
         hint = f"You explore at a rate of about {constant:.2f}, whatever epsilon is given."
         return Name("argument-ignored", hint)
-    if fits(lambda given: implied.get(given, given)) and implied:
-        given = max(implied, key=lambda epsilon: abs(implied[epsilon] - epsilon))
+    worst = chance.worst_rate(
+        tallies, [_solve("epsilon_greedy_probs", case) or {} for case, _ in tallies]
+    )
+    if (
+        worst
+        and (given := worst.tally.case.epsilon) in implied
+        and fits(lambda e: implied.get(e, e))
+    ):
         hint = (
             "Your choices are epsilon-greedy, but at another rate: "
             f"given {given:g}, they behave like {implied[given]:.2f}."
         )
         return Name(RATES["epsilon"][0], hint)
+    if any(not 0 <= action < len(case.q_values) for case, counts in tallies for action in counts):
+        return None
+    if all(len(counts) == 1 for _, counts in tallies):
+        hint = "Every draw for a row is the same, as if each call seeded a new generator."
+        return Name("same-draw-every-call", hint)
     if fits(float, [tally for tally in tallies if tally.case.epsilon == 0]):
         hint = "Your greedy choice is right, but exploring does not treat all actions alike."
         return Name("uneven-exploration", hint) if 0 in implied else None
@@ -174,7 +188,7 @@ def _kind_of_row(
             "share of epsilon, and the tied ones split the rest between them."
         )
         return Name("ties-mishandled", hint)
-    negative = [each for each in seen if max(each.case.q_values) < 0 and each.case.epsilon < 1]
+    negative = [each for each in seen if max(each.case.q_values) <= 0 and each.case.epsilon < 1]
     if (
         len(wrong) > 1
         and all(each in negative for each in wrong)
@@ -219,6 +233,9 @@ def _accounts(function: str) -> Iterator[Account]:
     def scaled(param: str, change: Callable[[float], float], case: Case) -> float | None:
         return None if getattr(case, param) is None else change(getattr(case, param))
 
+    if function in TD:
+        hint = "Your target leaves out the next value, though the step did not terminate."
+        yield Name("future-dropped", hint), changing("terminated", lambda c: True)
     rates = [param for param in RATES if param in params]
     for param in rates:
         mistake, noun = RATES[param]
@@ -298,13 +315,7 @@ def _which_entries(function: str, results: Results) -> Name | None:
 
     if always(lambda case, expected, actual: any("q_values" in key for key in actual)):
         return Name("input-changed", "You change q_values, which is a row of the caller's table.")
-    if function == "epsilon_greedy_probs":
-        if always(lambda case, expected, actual: not close(sum(actual.values()), 1)):
-            return Name("probabilities-do-not-sum-to-one", "Your probabilities do not sum to 1.")
-        return None
-    if function == "discounted_returns":
-        if always(lambda case, expected, actual: len(actual) != len(expected)):
-            return Name("wrong-length", "There should be exactly one return for each reward.")
+    if function in RETURN_VALUES:
         return None
     if always(lambda case, expected, actual: same(_values(expected), _values(actual))):
         return COUNT_OUT_OF_STEP.name
@@ -321,6 +332,16 @@ def _which_entries(function: str, results: Results) -> Name | None:
                 return Name("wrong-entry", hint)
     if function in TD and always(lambda case, expected, actual: len(actual) > 1):
         return Name("extra-entries-changed", "You change several entries. A step changes one.")
+    return None
+
+
+def _wrong_shape(function: str, results: Results) -> Name | None:
+    if function in RETURN_VALUES and all(len(got) != len(wanted) for _, wanted, got in results):
+        item = "return for each reward" if function == "discounted_returns" else "for each action"
+        return Name("wrong-length", f"There should be exactly one {item}.")
+    sums = [sum(actual.values()) for _, _, actual in results]
+    if function == "epsilon_greedy_probs" and not any(close(total, 1) for total in sums):
+        return Name("probabilities-do-not-sum-to-one", "Your probabilities do not sum to 1.")
     return None
 
 
@@ -360,4 +381,8 @@ def _condition(seen: Sequence[Observation]) -> str | None:
     ]
     features = {words: [holds(o.case) for o in telling] for words, holds in CONDITIONS.items()}
     features |= {"the value should fall": falls, "the value should rise": [not f for f in falls]}
-    return next((words for words, feature in features.items() if feature == wrong), None)
+    for words, feature in features.items():
+        with_it = [is_wrong for is_wrong, has in zip(wrong, feature, strict=True) if has]
+        if sum(with_it) == sum(wrong) > len(with_it) / 2 and 3 * len(with_it) < 2 * len(wrong):
+            return words
+    return None

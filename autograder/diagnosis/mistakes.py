@@ -351,6 +351,11 @@ MISTAKES = [
         td(lambda s: s.result(reward=0 if s.terminated else s.reward)),
     ),
     Mistake(
+        "reward-ignored",
+        "Your target leaves out the reward.",
+        td(lambda s: s.result(reward=0)),
+    ),
+    Mistake(
         "alpha-used-as-gamma",
         "You discount the next value by alpha. Alpha is the step size; gamma is the discount.",
         td(lambda s: s.result(gamma=s.alpha)),

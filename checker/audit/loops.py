@@ -116,7 +116,7 @@ def _wrong_updates(evidence: Evidence) -> Iterator[Finding]:
             case = Case(**{name: run.lesson.table if name == "v" else run.given.tolist()})  # type: ignore[arg-type]
             moved = changes(name, run.given, run.tables[0].ravel().tolist())
             fact = "The table had changed before the first step."
-            yield Finding("table", [str(run), fact, wording.comparison(case, {}, moved)])
+            yield Finding("first table", [str(run), fact, wording.comparison(case, {}, moved)])
         wrong = run.wrong_updates(run.steps, run.update)
         if wrong.size:
             yield _wrong_update(run, int(wrong[0]))

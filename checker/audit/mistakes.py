@@ -16,7 +16,9 @@ from checker.audit.steps import UNPLAYED, Steps
 from checker.verdict import Name
 from reference_envs.model import Floats
 
-Symptom = Literal["no steps", "boundaries", "episodes", "starts", "table", "actions", "totals"]
+Symptom = Literal[
+    "no steps", "boundaries", "episodes", "starts", "first table", "table", "actions", "totals"
+]
 
 
 class LoopMistake(NamedTuple):
@@ -159,8 +161,8 @@ MISTAKES = [
     ),
     LoopMistake(
         "table-replaced",
-        ("table",),
-        ever(lambda run: (run.tables[0] != run.given).any() and np.ptp(run.tables[0]) == 0),
+        ("first table",),
+        lambda e: True,
         "Your loop overwrites the table's starting values. Learn on from the ones it is given.",
     ),
     LoopMistake(
@@ -239,7 +241,7 @@ MISTAKES = [
     LoopMistake(
         "updates-mid-episode",
         ("table",),
-        always(lambda run: run.update.by_episode and run.moved()[~run.steps.last].any()),
+        ever(lambda run: run.update.by_episode and run.moved()[~run.steps.last].any()),
         "The table changes in the middle of an episode. Monte Carlo learns once, when the episode "
         "is over: move the update out of the step loop.",
     ),

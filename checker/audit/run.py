@@ -57,7 +57,7 @@ class Run:
             given: dict[str, Any] = dict(zip(params, arguments, strict=True))
             if self.update.by_episode:
                 given["counts"] = counts.tolist()
-                self.update.rule(self.tables[i].copy(), counts, list(arguments[1]), *arguments[2:])
+                self.update.rule(self.given.copy(), counts, list(arguments[1]), *arguments[2:])
             case = Case(**given | {name: self.tables[i].tolist()}, epsilon=float(epsilons[i]))
             wanted, got = (
                 changes(name, self.tables[i], after.ravel().tolist())

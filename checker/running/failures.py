@@ -80,7 +80,9 @@ def _explain(error: BaseException) -> str:
     if isinstance(error, SyntaxError):
         where = f"{Path(error.filename or '').name}, line {error.lineno}"
         return f"raised {type(error).__name__} in {where}: {error.msg}"
-    return "raised " + traceback.format_exception_only(error)[0].strip()
+    # The library copes with an exception whose own __str__ fails.
+    _, colon, detail = traceback.format_exception_only(error)[0].strip().partition(":")
+    return f"raised {type(error).__name__}{colon}{detail}"
 
 
 def _uses_reset_tuple(frame: FrameType, code: str) -> bool:

@@ -12,6 +12,7 @@ import numpy as np
 from checker.messages import Failure, Lesson, Proceed, Responder, Stretch
 from checker.running.failures import Halt
 from reference_envs import TableEnv
+from reference_envs.model import Floats
 
 PROBE_STEPS = 6000  # several times what any lesson needs
 STRETCH_EPISODES = 50
@@ -74,6 +75,11 @@ class ProbeEnv(LessonEnv):
         result = super().step(action)
         self.tables.append(self.table.tobytes())
         return result
+
+    @property
+    def row(self) -> Floats:
+        """The current state's values."""
+        return np.atleast_1d(self.table[self._state])
 
     def epsilon(self, k: int) -> float:
         if len(self.asked) < PROBE_STEPS and abs(k) < 2**31:

@@ -35,6 +35,7 @@ from checker.running.loading import Submission, undefined_name
 from checker.running.recording import Enough, ProbeEnv, TrainingEnv
 from checker.running.stand_ins import standing_in
 from reference_envs.env import IllegalAction
+from reference_envs.model import Floats
 
 T = TypeVar("T")
 WILD_ACTION = 30  # beyond this, a draw is no near miss and is reported at once
@@ -132,7 +133,7 @@ class Runner:
             return Drawn(dict(Counter(actions)))
 
         drawn = self._attempt(draw, actions.__len__)
-        if isinstance(drawn, Failure) and self._rejected_a_value([max(job.case.q_values)]):
+        if isinstance(drawn, Failure) and self._rejected_best_value(q_values):
             drawn.clue = "best-value"
         return drawn
 
@@ -146,7 +147,7 @@ class Runner:
             illegal = int(illegal)
         else:
             illegal = None
-            if isinstance(totals, Failure) and self._rejected_a_value(env.table.ravel().tolist()):
+            if isinstance(totals, Failure) and self._rejected_best_value(env.row):
                 totals.clue = "best-value"
         return Record(
             env.pairs,
@@ -171,13 +172,14 @@ class Runner:
 
         return self._attempt(train, env.progress)
 
-    def _rejected_a_value(self, values: list[float]) -> bool:
-        """Whether what was offered as an action is one of these action values."""
+    def _rejected_best_value(self, row: Floats) -> bool:
+        """Whether what was offered as an action is the row's best value, and not its position."""
         offered = self._rejected
-        if isinstance(offered, int | np.integer):
-            return offered in map(int, values)
-        # A whole float is as likely to be an action of the wrong type.
-        return isinstance(offered, Real) and offered in values and offered % 1 != 0
+        return (
+            isinstance(offered, Real)
+            and offered in (row.max(), np.trunc(row.max()))
+            and offered != row.argmax()
+        )
 
 
 def _accepts(signature: inspect.Signature, params: list[str]) -> bool:

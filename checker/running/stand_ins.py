@@ -49,6 +49,7 @@ def _remote(function: str, params: Sequence[str], own: Any, respond: Responder) 
         for theirs, ours in zip(own_params, params, strict=False)
         if theirs not in params
     }
+    sent = [name for name in params if name != "rng"]
     known: dict[bytes, Answer] = {}  # many draws from one row need only one trip
     sequence_type: Rule = np.array if function == "epsilon_greedy_probs" else list
 
@@ -56,7 +57,7 @@ def _remote(function: str, params: Sequence[str], own: Any, respond: Responder) 
         given = dict(zip(params, args, strict=False))
         given |= {renamed.get(name, name): value for name, value in kwargs.items()}
         # A terminal step may come with None for what follows it.
-        plain = {name: given[name] for name in params if given.get(name) is not None}
+        plain = {name: given[name] for name in sent if given.get(name) is not None}
         encoded = msgspec.msgpack.encode(plain, enc_hook=_to_builtin)
         answer = known.get(encoded)
         if answer is None:
