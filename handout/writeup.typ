@@ -223,7 +223,7 @@ another gets no such help.
     (test.at("number", default: ""), [#test.name #if note != none [_(#note)_]], test.extra_data.kind, n(test.max_score))
   },
 )
-#let half = calc.ceil(data.rubric.len() / 2) + 1
+#let half = calc.floor(data.rubric.len() / 2)
 #block(breakable: false, text(size: 8.5pt, grid(
   columns: (1fr, 1fr), gutter: 1em, rubric(data.rubric.slice(0, half)), rubric(data.rubric.slice(half)),
 )))
@@ -268,6 +268,6 @@ figure, and answer in a few sentences. The autograder does not score these.
 + *glie.* What does a fixed $epsilon$ cost SARSA in the long run? Why not set it to 0 from the start?
 + *offpolicy.* The log was written by a policy that almost never delivers. How can Q-learning get the
   optimal values from it, and what would SARSA's update learn instead?
-+ *shaping.* Both dense rewards pay for moving towards the goal. Why does only one of them help?
++ *shaping.* Both dense rewards pay for moving towards the goal. Why does only one of them leave the best policy unchanged?
 + *sweep.* Which of $alpha$, $gamma$ and $epsilon$ matters most here? Why would the best $alpha$ be a
   poor choice if the taxi sometimes skidded?

@@ -11,7 +11,7 @@ CLIFF_START = teaching.cliff().starts[0]
 
 def explore(bench: Bench) -> Result:
     """Greedy Monte Carlo sticks in a corridor; epsilon-greedy escapes, and only ever improves."""
-    model, episodes, every, n_seeds = teaching.corridor(), 3000, 100, 20
+    model, episodes, every, n_seeds = teaching.corridor(), 2000, 50, 20
     prefers_right = np.tile([0.0, 0.5], (model.shape[0], 1))
     figure, (escape, improve) = panels(
         "A corridor: 10 at the far left, 1 just to the right (γ 1)", 2
@@ -40,14 +40,13 @@ def explore(bench: Bench) -> Result:
     escape.legend()
 
     q, cells, rounds = prefers_right, np.arange(1, model.shape[0] - 1), []
-    for number, shade in enumerate(("#bdd7e7", "#6baed6", "#2171b5", "#08306b")):
+    for _ in range(4):
         policy = bench.soft_policy(q, 0.6)
         q = planning.policy_q(model, policy, 1.0)
         rounds.append(planning.policy_values(model, policy, 1.0)[cells])
-        label = f"after {number} improvement{'s' * (number > 1)}" if number else "prefers right"
-        improve.plot(cells, rounds[-1], marker="o", color=shade, label=label)
-        if number and np.allclose(rounds[-1], rounds[-2]):
-            improve.lines[-1].remove()
+    improve.plot(cells, rounds[0], "o-", color=GREY, label="prefers right")
+    improve.plot(cells, rounds[1], "o-", color=COLOURS["mc_control"], label="improved once")
+    improve.plot(cells, rounds[-1], "x:", color="black", label="improved three times")
     improve.set(title="Improving an ε-greedy policy (ε 0.6)", xlabel="cell", ylabel="true value")
     improve.legend()
     numbers["least change in a true value, over all improvements"] = np.diff(rounds, axis=0).min()

@@ -57,7 +57,7 @@ def curves(bench: Bench) -> Result:
 
 def offpolicy(bench: Bench) -> Result:
     """Q-learning finds the optimal values in a log of purely random driving."""
-    model, episodes, every, gamma = taxi.model(), 4000, 100, 0.9
+    model, episodes, every, gamma = taxi.model(), 1200, 25, 0.9
     env, rng = taxi.make(0), np.random.default_rng(0)
     for _ in range(episodes):
         env.reset()
