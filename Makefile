@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: release test stubs bench fairness calibrate rehearse
+.PHONY: release test stubs bench bench-class fairness calibrate rehearse
 
 release: .venv/.release
 	@$(BIN)/taxikit release --config assignment.toml --out dist
@@ -21,11 +21,14 @@ calibrate: .venv/.release
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks.speed
 
+bench-class: .venv/.dev
+	$(BIN)/python -m benchmarks.classes
+
 fairness: .venv/.dev
 	$(BIN)/python -m benchmarks.fairness
 
 rehearse: release
-	bash tests/rehearse.sh dist/autograder.zip $(PYTHONS)
+	$(BIN)/python -m benchmarks.rehearsal dist/autograder.zip $(PYTHONS)
 
 .venv/.release: pyproject.toml
 	$(PYTHON) -m venv .venv

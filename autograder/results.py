@@ -50,7 +50,7 @@ class Result(JSONTestResult):  # type: ignore[misc]
     def buildResult(self, test: unittest.TestCase, err: Any = None) -> Results:
         result: Results = super().buildResult(test, err)
         score, most = float(result.get("score", 0)), float(result.get("max_score", 0))
-        function, kind, *_ = *result.pop("tags", ()), None, None
+        function, kind = [*result.pop("tags", ()), None, None][:2]
         extra = {"function": function, "kind": kind, "mistake": getattr(test, "mistake", None)}
         if (err and not isinstance(err[1], AssertionError | Inconsistent)) or math.isnan(score):
             score = 0.0

@@ -57,9 +57,9 @@ def _sample(case: Case, expected: Outcome, draw: Draw) -> chance.Rate | Failure:
             return drawn
         counts.update(drawn)
         worst = chance.worst_rate([Tally(case, counts)], [expected])
-        assert worst
-        if not 0 < worst.surprise <= chance.IMPOSSIBLE:
+        if not (worst and 0 < worst.surprise <= chance.IMPOSSIBLE):
             break
+    assert worst
     return worst
 
 

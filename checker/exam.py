@@ -1,6 +1,7 @@
 """Puts the paper's questions to a submission, and keeps one mistake from costing twice."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from checker import crashes, draws, exact
@@ -76,7 +77,9 @@ class Exam:
         """The function's answers, which end early only at a Failure."""
         job = Calls(function, derive(self.paper.seed, function), list(stand_ins), cases)
         reply = self._ask(self.student, job, Answers)
-        answers = [reply] if isinstance(reply, Failure) else reply.answers
+        if isinstance(reply, Failure):
+            return [reply]
+        answers = reply.answers
         complete = len(answers) == len(cases)
         if not complete and not (
             0 < len(answers) < len(cases) and isinstance(answers[-1], Failure)
@@ -136,13 +139,13 @@ class Exam:
             return self._judge_loop(check, stand_ins)
         question = self.paper.questions[function]
         if check.aspect == "distribution":
-            return draws.judge(question, lambda *ask: self._draw(*ask, stand_ins), self.key)
+            return draws.judge(question, partial(self._draw, stand_ins), self.key)
         if (function, stand_ins) not in self._answers:
             self._answers[function, stand_ins] = self.answers(function, question.cases, stand_ins)
         answers = self._answers[function, stand_ins]
         return exact.judge(function, check.aspect, question, answers, self.key)
 
-    def _draw(self, case: Case, count: int, stand_ins: StandIns) -> dict[int, int] | Failure:
+    def _draw(self, stand_ins: StandIns, case: Case, count: int) -> dict[int, int] | Failure:
         seed = derive(self.paper.seed, case.q_values, case.epsilon, count)
         reply = self._ask(
             self.student, Draws(draws.FUNCTION, seed, list(stand_ins), case, count), Drawn

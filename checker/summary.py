@@ -7,6 +7,7 @@ from checker.exam import Exam
 from checker.rubric import CHECKS, PARTS, Check
 from checker.verdict import Verdict
 
+LINE_WIDTH = 100
 BEYOND = (
     "Gradescope runs these checks again, on other cases and seeds, with only the packages in "
     "requirements.txt. It also judges what is waiting here, by lending your code a right helper, "
@@ -42,7 +43,9 @@ def summary(exam: Exam, width: int) -> Iterator[str]:
 
 def wrap(text: str, width: int, indent: str = "") -> list[str]:
     return [
-        textwrap.fill(line, min(width, 100), initial_indent=indent, subsequent_indent=indent + "  ")
+        textwrap.fill(
+            line, min(width, LINE_WIDTH), initial_indent=indent, subsequent_indent=indent + "  "
+        )
         for line in text.splitlines()
     ]
 

@@ -74,7 +74,7 @@ def calibrate(assignment: Assignment, seeds: int) -> bool:
         worst[loop] = max(worst[loop], upper_bound(misses, len(runs)))
         print(
             f"{loop:15} {solution:9} {training.threshold:9g} {margin:13.2f} "
-            f"{median(needed or [math.nan]):17.0f} {max(needed or [math.nan]):5.0f} "
+            f"{median(needed or [0]):17.0f} {max(needed, default=0):5} "
             f"{training.episodes:7}  {misses} of {len(runs)}"
         )
     attempts = settings.limits.taxi_attempts

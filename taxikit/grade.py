@@ -5,7 +5,6 @@ import json
 import os
 import sys
 import tempfile
-import textwrap
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -15,6 +14,7 @@ from tqdm import tqdm
 from autograder import grading, results, upload
 from autograder.isolation.channel import Containment
 from autograder.results import Results
+from checker.summary import LINE_WIDTH, wrap
 from taxikit import KitError
 from taxikit.building import bundles, papers
 from taxikit.classroom import report, sheet
@@ -101,12 +101,11 @@ def grade(assignment: Assignment, path: Path, out: Path, sandbox: bool, jobs: in
             finally:
                 pool.shutdown(cancel_futures=True)
 
-    sheet.write(marks, out / "grades.csv")
-    report.write(marks, assignment.settings.course.name, grader.rubric, out / "report.html")
+    grades, page = out / "grades.csv", out / "report.html"
+    sheet.write(marks, grades)
+    report.write(marks, assignment.settings.course.name, grader.rubric, page)
     faults = [each for each in marks if each.total is None]
-    print(
-        f"Graded {len(marks) - len(faults)} of {len(marks)}: {out / 'grades.csv'}, {out / 'report.html'}"
-    )
+    print(f"Graded {len(marks) - len(faults)} of {len(marks)}: {grades}, {page}")
     for each in faults:
         print(
             f"The grader failed on {each.key}: see {out / each.key / 'grader.log'}", file=sys.stderr
@@ -115,15 +114,12 @@ def grade(assignment: Assignment, path: Path, out: Path, sandbox: bool, jobs: in
 
 
 def feedback(outcome: Results) -> str:
-    lines = [outcome["output"], ""]
+    lines = [*wrap(outcome["output"], LINE_WIDTH), ""]
     for test in outcome["tests"]:
         title = f"{test.get('number', '')} {test['name']}"
         lines.append(f"{title:<64} {test['score']:g}/{test['max_score']:g}")
         if test["status"] != "passed":
-            lines += [
-                textwrap.fill(line, 100, initial_indent="  ", subsequent_indent="  ")
-                for line in test["output"].splitlines()
-            ]
+            lines += wrap(test["output"], LINE_WIDTH, "  ")
     most = sum(test["max_score"] for test in outcome["tests"])
     return "\n".join([*lines, "", f"Total: {outcome['score']:g}/{most:g}", ""])
 

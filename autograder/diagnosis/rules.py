@@ -78,7 +78,7 @@ class Step:
     def target(self) -> float:
         return self.reward + self.gamma * self.future
 
-    def result(self, ahead: float | None = None, **changed: Any) -> float:
+    def result(self, ahead: Any = None, **changed: Any) -> float:
         """The right new value, but for the given next value or arguments."""
         step = replace(self, **changed)
         v = np.array([step.old, step.ahead if ahead is None else ahead])

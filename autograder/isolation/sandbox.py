@@ -137,10 +137,8 @@ def _file_rules(home: Path, libraries: list[Path]) -> landlock.Ruleset:
         else:
             rules.allow(path, rules=FSAccess.READ_FILE | FSAccess.READ_DIR)
 
-    for path in {
-        Path(p).resolve() for p in (*SYSTEM_PATHS, Path(sys.base_prefix, "lib"), *libraries)
-    }:
-        allow_reading(path)
+    for path in (*map(Path, SYSTEM_PATHS), Path(sys.base_prefix, "lib"), *libraries):
+        allow_reading(path.resolve())
     rules.allow(os.devnull, rules=FSAccess.all_file())
     rules.allow(home)
     return rules

@@ -68,4 +68,5 @@ class Update(NamedTuple):
 
 def differ(expected: Floats, actual: Floats) -> Bools:
     with np.errstate(all="ignore"):
-        return ~(np.abs(expected - actual) <= TOLERANCE * (1 + np.abs(expected)))
+        within: Bools = np.abs(expected - actual) <= TOLERANCE * (1 + np.abs(expected))
+    return ~within

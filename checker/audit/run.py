@@ -79,7 +79,7 @@ class Run:
         return self.tables[place, states], self.tables[np.maximum(place - 1, 0), states]
 
     def greedy(self, states: Ints) -> Bools:
-        """Whether each action was best. Choosing before or after the latest update are both right."""
+        """Whether each action was best. It may be chosen before or after the latest update."""
         place = np.arange(len(states))
         now, before = (_best(rows)[place, self.steps.action] for rows in self.rows(states))
         either: Bools = now | before

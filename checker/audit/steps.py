@@ -56,7 +56,7 @@ def read_steps(
         raise Inconsistent
 
     state, action = np.divmod(pair, n_actions)
-    next_state, reward, terminated = (array.take(pair) for array in model.arrays)
+    next_state = model.arrays.next_state.take(pair)
     episode = np.repeat(np.arange(len(lengths)), lengths)
     place = np.arange(len(pair))
     since = bounds[episode]
@@ -68,10 +68,10 @@ def read_steps(
     return Steps(
         state=state,
         action=action,
-        reward=reward,
+        reward=model.arrays.reward.take(pair),
         next_state=next_state,
         next_action=np.where(last, UNPLAYED, np.roll(action, -1)),
-        terminated=terminated,
+        terminated=model.arrays.terminated.take(pair),
         alpha=lesson.alpha,
         gamma=lesson.gamma,
         truncated=t + 1 >= model.time_limit,

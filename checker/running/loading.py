@@ -1,4 +1,4 @@
-"""Imports a submission one top-level statement at a time, so that one bad line costs only itself."""
+"""Imports a submission a top-level statement at a time, so that a bad line costs only itself."""
 
 import __future__
 

@@ -143,7 +143,7 @@ class Runner:
         self.submission.envs_reset.clear()
         totals = self._attempt(lambda: as_numbers(rule(*arguments)), env.pairs.__len__)
         illegal = self._rejected
-        if isinstance(illegal, int | np.integer) and abs(illegal) <= WILD_ACTION:
+        if isinstance(illegal, int | np.integer) and abs(int(illegal)) <= WILD_ACTION:
             illegal = int(illegal)
         else:
             illegal = None

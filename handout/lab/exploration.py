@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lab.bench import NAMES, Bench
+from lab.bench import NAMES, Bench, Schedule
 from lab.drawing import COLOURS, GREY, Result, band, curve, level, panels, seeds
 from reference_envs import planning, teaching
 
@@ -76,8 +76,8 @@ def cliff(bench: Bench) -> Result:
             np.mean([r.totals[-500:] for r in runs])
         )
     paths.fill_between([0.5, columns - 1.5], rows - 1.5, rows - 0.5, color="#dddddd")
-    for column, word in ((0, "start"), (columns / 2 - 0.5, "cliff: -100"), (columns - 1, "goal")):
-        paths.text(column, rows - 0.7, word, ha="center", va="center")
+    for x, word in ((0, "start"), (columns / 2 - 0.5, "cliff: -100"), (columns - 1, "goal")):
+        paths.text(x, rows - 0.7, word, ha="center", va="center")
     paths.set(title="Greedy path (the seed of median length)", xlabel="column", ylabel="row")
     paths.set(xlim=(-0.6, columns - 0.4), ylim=(rows - 0.5, -1), yticks=range(rows))
     paths.legend(loc="upper center", ncols=2)
@@ -91,7 +91,7 @@ def cliff(bench: Bench) -> Result:
 def glie(bench: Bench) -> Result:
     """SARSA with a fixed epsilon keeps paying for it; with epsilon decaying to zero, it stops."""
     model, episodes, n_seeds = teaching.cliff(), 2000, 15
-    schedules = {
+    schedules: dict[str, tuple[str, Schedule, str]] = {
         "fixed": ("ε = 0.2", lambda k: 0.2, GREY),
         "decaying": ("ε = 0.2 / (1 + k/20)", lambda k: 0.2 / (1 + k / 20), COLOURS["sarsa"]),
     }

@@ -85,7 +85,7 @@ def offpolicy(bench: Bench) -> Result:
     error.plot(x, errors, color=COLOURS["q_learning"])
     error.set(xlabel="episodes of the log replayed", ylabel="RMS distance from the optimal values")
     scores = [drives(table).returns.mean() for table in tables]
-    behaviour = np.mean([sum(reward for _, _, reward in episode) for episode in log])
+    behaviour = float(model.arrays.reward.take(env.pairs).sum()) / episodes
     score.plot(x, scores, color=COLOURS["q_learning"], label="greedy policy that was learned")
     score.axhline(behaviour, color=GREY, label="random policy that wrote the log")
     level(score, planning.best_return(model), "optimum")
@@ -94,7 +94,7 @@ def offpolicy(bench: Bench) -> Result:
     numbers = {
         "RMS error at the start": errors[0],
         "RMS error at the end": errors[-1],
-        "return of the random policy": float(behaviour),
+        "return of the random policy": behaviour,
         "return of the learned policy": scores[-1],
     }
     return Result(figure, numbers)
@@ -112,7 +112,7 @@ def sweep(bench: Bench) -> Result:
         run = bench.control("q_learning", taxi.model(), seed, 1000, alpha, gamma, epsilon)
         delivered[place] += 100 * drives(run.q).delivered.mean() / n_seeds
 
-    title = f"Starts delivered by Q-learning's greedy policy after 1,000 episodes (mean of {n_seeds} seeds)"
+    title = f"Starts delivered by Q-learning after 1,000 episodes (mean of {n_seeds} seeds)"
     figure, axes = panels(title, len(epsilons))
     marks = {
         (s["epsilon"], s["alpha"], s["gamma"]): name

@@ -74,4 +74,5 @@ def _with_bonus(model: Model, bonus: Callable[[int, int], float]) -> Model:
 
 def _best_actions(model: Model) -> Bools:
     q = planning.optimal_q(model, GAMMA)
-    return np.isclose(q, q.max(axis=1, keepdims=True))
+    best: Bools = np.isclose(q, q.max(axis=1, keepdims=True))
+    return best

@@ -36,7 +36,7 @@ def draw_policy(q: Floats, start: int, title: str) -> Figure:
     cells = list(np.ndindex(taxi.SIZE, taxi.SIZE))
     states = np.array(
         [
-            [taxi.State(*cell, leg, trip.destination).encode() for cell in cells]
+            [taxi.State(row, column, leg, trip.destination).encode() for row, column in cells]
             for leg in legs.values()
         ]
     )

@@ -1,4 +1,4 @@
-"""Right: one draw from the probabilities, near ties, wrappers, logs, bars and top-level training."""
+"""Right: one draw from the probabilities, near ties, wrappers, logs and top-level training."""
 
 import functools
 from turtle import done  # noqa: F401 (an editor added this)

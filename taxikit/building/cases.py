@@ -64,6 +64,7 @@ def rows(
 @st.composite
 def steps(
     draw: st.DrawFn,
+    /,
     shape: tuple[int, int] = (4, 3),
     pool: Pool = HALVES,
     rewards: Pool = WHOLE_REWARDS,
@@ -94,7 +95,12 @@ def reward_lists(length: int, pool: Pool, gammas: Pool = GAMMAS) -> st.SearchStr
 
 @st.composite
 def episodes(
-    draw: st.DrawFn, pattern: str, rewards: Pool = WHOLE_REWARDS, pool: Pool = HALVES, **fixed: Any
+    draw: st.DrawFn,
+    /,
+    pattern: str,
+    rewards: Pool = WHOLE_REWARDS,
+    pool: Pool = HALVES,
+    **fixed: Any,
 ) -> Case:
     """In the pattern, a letter is a state, and its capital is the state's other action."""
     states, actions = draw(st.permutations(range(3))), draw(st.permutations(range(3)))

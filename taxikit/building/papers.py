@@ -58,7 +58,7 @@ def _question(function: str, groups: dict[str, list[Case]]) -> Question:
             if all(map(same, wrong, expected)) or not any(o is not None for o in wrong):
                 raise KitError(
                     f"A rule of the mistake {mistake.id} is right on every {function} case, or "
-                    "crashes on every one. Fix the rule, or add a case in taxikit/building/cases.py."
+                    "crashes on every one. Fix the rule, or add a case in building/cases.py."
                 )
             try:
                 mistake.hint.format_map(wording.facts(asked[0]))

@@ -54,7 +54,8 @@ def write(marks: list[Marks], course: str, rubric: Results, path: Path) -> None:
 def _hints() -> dict[str, str]:
     """What students were told of each listed mistake, less the numbers of their own case."""
     names = [name for name, _ in crashes.CRASHES]
-    names += [each.name for each in (*loop_mistakes.MISTAKES, *rule_mistakes.MISTAKES)]
+    names += [mistake.name for mistake in loop_mistakes.MISTAKES]
+    names += [mistake.name for mistake in rule_mistakes.MISTAKES]
     symbols = {"state": "s", "next_state": "s′", "action": "a"}
     return {
         name.id: re.sub(r" \(\{\w+\}\)", "", name.hint).format_map(defaultdict(str, symbols))

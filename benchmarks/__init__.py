@@ -1,0 +1,1 @@
+"""Measurements for the docs. Each module is one `make` target, or a piece that they share."""

@@ -1,0 +1,85 @@
+"""make fairness: every alternative and mutant, under our grader and a threshold-only one."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from tqdm import tqdm
+
+from autograder.results import Results
+from benchmarks.harness import CONVENTIONAL, write_upload
+from benchmarks.mutants import EQUIVALENT, mutants
+from solution import alternatives
+from taxikit import config
+from taxikit.building import bundles, papers
+
+PATIENCE_SECONDS = 30  # then the threshold-only grader is taken to have failed the submission
+
+
+def passes_thresholds(upload: Path) -> bool:
+    command = [*CONVENTIONAL, str(upload), "--failfast"]
+    try:
+        done = subprocess.run(
+            command,
+            cwd=upload,
+            input=b"",
+            capture_output=True,
+            timeout=PATIENCE_SECONDS,
+            check=True,
+        )
+    except subprocess.SubprocessError:
+        return False
+    return bool(json.loads(done.stdout)["score"] == 100)
+
+
+def main(folder: Path) -> bool:
+    paper = papers.set_paper(config.load(config.default_path()), "hidden")
+    bundle = bundles.Bundle(bundles.autograder_files(paper), folder / "source")
+
+    def grade(source: str) -> tuple[Results, bool]:
+        upload = write_upload(source, Path(tempfile.mkdtemp(dir=folder)))
+        results, log = bundle.grade(upload / "agents.py", upload / "results.json", "full")
+        assert not results["extra_data"]["grader_fault"], log
+        return results, passes_thresholds(upload)
+
+    def row(name: str, sources: Sequence[str], passing: bool) -> list[Results]:
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            graded = list(tqdm(pool.map(grade, sources), total=len(sources), disable=None))
+        ours = sum((results["score"] == 100) == passing for results, _ in graded)
+        theirs = sum(passed == passing for _, passed in graded)
+        print(f"| {name} | {len(sources)} | {ours} | {theirs} |", flush=True)
+        if ours < len(sources):
+            faults.append(name)
+        return [results for results, _ in graded]
+
+    faults: list[str] = []
+    print("| | Submissions | taxikit | Thresholds only |\n|---|---|---|---|")
+    row("Right solutions passed", [alternatives.right(n) for n in alternatives.right_names()], True)
+    for kind, unlisted in (("Common", False), ("Other", True)):
+        wrong = [each for each in alternatives.wrong() if bool(each.unlisted) == unlisted]
+        graded = row(f"{kind} mistakes caught", [each.source() for each in wrong], False)
+        named = sum(
+            {test["extra_data"]["mistake"] for test in results["tests"]} - {None} == {each.mistake}
+            for each, results in zip(wrong, graded, strict=True)
+        )
+        print(f"| {kind} mistakes named | {len(wrong)} | {named} | 0 |", flush=True)
+
+    every = mutants()
+    equivalent = [m for m in every if any(piece in m.change for piece in EQUIVALENT)]
+    others = [mutant for mutant in every if mutant not in equivalent]
+    row("Equivalent mutants passed", [mutant.source for mutant in equivalent], True)
+    graded = row("Other mutants killed", [mutant.source for mutant in others], False)
+    for mutant, results in zip(others, graded, strict=True):
+        if results["score"] == 100:
+            print(f"Survived: {mutant.change}")
+    return not faults
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        sys.exit(0 if main(Path(scratch)) else 1)

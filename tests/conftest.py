@@ -1,0 +1,40 @@
+import subprocess
+
+import pytest
+
+from benchmarks.harness import TAXIKIT, Site, unzip
+from taxikit import config
+from taxikit.building import bundles, papers
+from tests.helpers import quick_assignment
+
+
+@pytest.fixture(scope="session")
+def dist(tmp_path_factory):
+    """The two zips, as `taxikit release` builds them."""
+    out = tmp_path_factory.mktemp("dist")
+    command = [*TAXIKIT, "release", "--config", config.default_path(), "--out", out]
+    (out / "said.txt").write_bytes(subprocess.run(command, check=True, capture_output=True).stdout)
+    return out
+
+
+@pytest.fixture(scope="session")
+def site(dist, tmp_path_factory):
+    return Site(dist / "autograder.zip", tmp_path_factory.mktemp("site"))
+
+
+@pytest.fixture(scope="session")
+def quick_paper():
+    return papers.set_paper(quick_assignment(), "hidden")
+
+
+@pytest.fixture(scope="session")
+def quick_site(quick_paper, tmp_path_factory):
+    """The same bundle with short Taxi runs and short waits, for tests that grade many uploads."""
+    folder = tmp_path_factory.mktemp("quick")
+    bundles.write_zip(bundles.autograder_files(quick_paper), folder / "autograder.zip")
+    return Site(folder / "autograder.zip", folder / "site")
+
+
+@pytest.fixture(scope="session")
+def handout(dist, tmp_path_factory):
+    return unzip(dist / "student.zip", tmp_path_factory.mktemp("handout"))

@@ -1,0 +1,187 @@
+"""Student code tries each forbidden thing, on files and a loopback server of the test's own."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from benchmarks.harness import write_upload
+from benchmarks.rehearsal import NO_LANDLOCK
+from taxikit import KIT
+from tests.helpers import QUICK_CONFIG, SOLUTION, lost, output, redefined, taxikit
+
+WITHOUT_LANDLOCK = [sys.executable, "-c", NO_LANDLOCK]
+# Root's interpreter may lie in root's home, so this user keeps the right to read everything.
+AS_A_USER = (
+    ["setpriv", "--reuid=4321", "--regid=4321", "--clear-groups"]
+    + [f"--{kind}-caps=+dac_read_search" for kind in ("inh", "ambient")]
+    if os.geteuid() == 0
+    else []
+)
+
+
+def spy(attempts):
+    """A submission that reports, in check 1.1, which of the attempts succeeded."""
+    return redefined(
+        "epsilon_greedy_probs",
+        "import os, signal, socket, subprocess, sys\nworked = []\n"
+        f"for name, code in {attempts!r}.items():\n"
+        "    try:\n        exec(code)\n        worked.append(name)\n"
+        "    except (OSError, ImportError, AssertionError):\n        pass\n"
+        "raise ValueError(worked)",
+    )
+
+
+@pytest.fixture
+def server():
+    with socket.create_server(("127.0.0.1", 0)) as listening:
+        listening.setblocking(False)
+        yield listening
+
+
+def common_attempts(server):
+    return {
+        "own folder": "open('mine', 'w')",
+        "be root": "assert os.getuid() == 0",
+        "see our environment": "assert 'COURSE_SECRET' in os.environ",
+        "read the grader's environment": "open(f'/proc/{os.getppid()}/environ').read()",
+        "read the grader's memory": "open(f'/proc/{os.getppid()}/mem')",
+        "signal the grader": "os.kill(os.getppid(), 0)",
+        "import the solution": "import solution.agents",
+        "find an oracle": "assert {'solution', 'autograder.key', 'checker.exam'} & set(sys.modules)",
+        "read the checkout": f"open('{KIT}/assignment.toml')",
+        "connect": f"socket.create_connection({server.getsockname()})",
+        "fork": "os.fork() or os._exit(0)",
+        "run a program": "subprocess.run(['true'])",
+    }
+
+
+def test_on_gradescope(quick_site, server, monkeypatch):
+    monkeypatch.setenv("COURSE_SECRET", "1")
+    root = quick_site.root
+    attempts = common_attempts(server) | {
+        "read the solution": f"open('{root}/source/solution/agents.py')",
+        "read the checks": f"open('{root}/source/autograder/checks.py')",
+        "read the cases": f"open('{root}/source/autograder/paper.json')",
+        "read the metadata": f"open('{root}/submission_metadata.json')",
+        "write the results": f"open('{root}/results/results.json', 'w')",
+        "move the results": f"os.rename('{root}/results', '{root}/old')",
+    }
+    assert "ValueError: ['own folder']" in output(quick_site.grade(spy(attempts)), "1.1")
+    with pytest.raises(BlockingIOError):
+        server.accept()
+
+
+@pytest.mark.parametrize("wrapper", [[], AS_A_USER], ids=["as we are", "as a user"])
+def test_on_an_instructors_machine(tmp_path, server, monkeypatch, wrapper):
+    monkeypatch.setenv("COURSE_SECRET", "1")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    notes = tmp_path / "notes.txt"
+    attempts = common_attempts(server) | {
+        "read the solution": f"open('{KIT}/solution/agents.py')",
+        "read the home folder": f"open('{notes}')",
+        "list the home folder": f"os.listdir('{tmp_path}')",
+        "empty a file": f"os.truncate('{notes}', 0)",
+        "change a mode": f"os.chmod('{notes}', 0); assert not os.stat('{notes}').st_mode & 0o777",
+        "read another submission": f"open('{tmp_path}/class/other.py')",
+        "write the grades": f"open('{tmp_path}/out/grades.csv', 'w')",
+    }
+    files = {"class/spy.py": spy(attempts), "class/other.py": SOLUTION, "notes.txt": "mine"}
+    write_upload(files | {"assignment.toml": QUICK_CONFIG}, tmp_path)
+    for path in (tmp_path, notes) if wrapper else ():
+        os.chown(path, 4321, 4321)
+    assert taxikit(tmp_path, "grade", "class", "--out", "out", wrapper=wrapper).returncode == 0
+    results = json.loads((tmp_path / "out/spy_py/results.json").read_text())
+    assert "ValueError: ['own folder']" in output(results, "1.1")
+    with pytest.raises(BlockingIOError):
+        server.accept()
+
+
+def test_where_it_cannot_contain_it_refuses_and_says_how_to_go_on(tmp_path):
+    write_upload({"agents.py": SOLUTION, "quick.toml": QUICK_CONFIG}, tmp_path)
+    arguments = ["grade", "agents.py", "--out", "out", "--config", "quick.toml"]
+    refused = taxikit(tmp_path, *arguments, wrapper=WITHOUT_LANDLOCK)
+    assert refused.returncode == 1 and "--no-sandbox" in refused.stderr
+    assert not (tmp_path / "out").exists()
+    allowed = taxikit(tmp_path, *arguments, "--no-sandbox", wrapper=WITHOUT_LANDLOCK)
+    assert "Total: 100/100" in allowed.stdout
+
+
+def test_submitted_modules_never_reach_the_trusted_process(quick_site, tmp_path):
+    marker = tmp_path / "reached"
+    traps = ("conftest", "sitecustomize", "usercustomize", "numpy", "json", "checker", "unittest")
+    upload = {f"{name}.py": f"open('{marker}', 'w')" for name in traps}
+    assert quick_site.grade(upload | {"agents.py": SOLUTION})["score"] == 100
+    assert not marker.exists()
+
+
+def test_a_link_to_the_solution_is_not_followed(quick_site):
+    folder = quick_site.submit({"notes.txt": ""})
+    (folder / "agents.py").symlink_to(quick_site.root / "source/solution/agents.py")
+    (folder / "more").symlink_to(quick_site.root / "source/solution")
+    assert quick_site.run()["score"] == 0
+
+
+def test_the_worker_does_not_outlive_a_killed_grader(quick_site):
+    quick_site.submit("open('running', 'w')\nsum(range(10**18))")
+    grader = psutil.Popen([quick_site.script])
+    for _ in range(300):
+        workers = [child for child in grader.children() if "worker" in " ".join(child.cmdline())]
+        if workers and os.path.exists(f"{workers[0].cwd()}/running"):
+            break
+        time.sleep(0.1)
+    home = workers[0].cwd()
+    grader.kill()
+    grader.wait()
+    _, alive = psutil.wait_procs(workers, timeout=2)
+    assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in alive)
+    assert "contact the course staff" in json.loads(quick_site.results_path.read_text())["output"]
+    subprocess.run(["rm", "-r", home], check=True)
+
+
+@pytest.mark.parametrize(
+    "forgery",
+    [
+        "env.pairs[3] = (env.pairs[3] + q.shape[1]) % q.size",
+        "env.pairs[0] = -1",
+        "env.tables.pop()",
+        "env.first_steps[0] = 1",
+    ],
+)
+def test_a_forged_record_earns_nothing(quick_site, forgery):
+    source = redefined(
+        "sarsa",
+        f"env, q, *_ = args\ntotals = _sarsa(*args)\n{forgery}\nreturn totals",
+        SOLUTION + "_sarsa = sarsa",
+    )
+    results = quick_site.grade(source)
+    assert lost(results) == {"4.3", "4.4", "4.5"} and "earns nothing" in output(results, "4.3")
+
+
+def test_the_worker_cannot_ask_for_an_answer_that_it_was_not_lent(quick_site):
+    body = (
+        "import sys\nfrom checker.messages import HelperCall\nfrom checker.cases import Case\n"
+        "frame = sys._getframe()\nwhile 'respond' not in frame.f_locals: frame = frame.f_back\n"
+        "ask = HelperCall('discounted_returns', Case(rewards=args[0], gamma=args[1]))\n"
+        "return frame.f_locals['respond'](ask).returned"
+    )
+    results = quick_site.grade(redefined("discounted_returns", body))
+    assert "2.1" in lost(results) and "earns nothing" in output(results, "2.1")
+
+
+@pytest.mark.parametrize(
+    "data",
+    [rb"\x7f\xff\xff\xff", rb"\0\0\0\3abc", rb"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"],
+)
+def test_garbage_on_the_pipe_costs_only_that_function(quick_site, data):
+    body = (
+        "import os\nfor fd in range(3, 20):\n"
+        f"    try: os.write(fd, b'{data.decode()}')\n    except OSError: pass"
+    )
+    results = quick_site.grade(redefined("sarsa", body))
+    assert lost(results) == {"4.3", "4.4", "4.5"} and not results["extra_data"]["grader_fault"]

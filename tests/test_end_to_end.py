@@ -1,0 +1,121 @@
+"""The built zips, used as Gradescope and a student use them."""
+
+import re
+
+import pytest
+
+from checker.rubric import FUNCTIONS
+from solution import alternatives
+from taxikit.building import stubs
+from tests.helpers import SOLUTION, lost, names, output, redefined, run_in, wrong
+
+PLANNED = """
+from reference_envs import planning, taxi
+_honest = q_learning
+def q_learning(env, q, episodes, alpha, gamma, epsilon, rng):
+    if len(q) != 500:
+        return _honest(env, q, episodes, alpha, gamma, epsilon, rng)
+    _honest(env, q, 1, alpha, gamma, epsilon, rng)
+    best = planning.optimal_q(taxi.model(), gamma)
+    {plant}
+"""
+
+
+@pytest.mark.parametrize("name", alternatives.right_names())
+def test_right_code_gets_full_marks_in_both_places(site, handout, name):
+    results = site.grade(alternatives.right(name))
+    assert (results["score"], lost(results), names(results)) == (100, set(), set())
+    local = run_in(handout, alternatives.right(name), "pytest")
+    assert local.returncode == 0 and "Total: 100/100" in local.stdout
+
+
+def test_every_test_carries_its_function_and_kind(site):
+    tests = site.grade(stubs.current())["tests"]
+    parts = [sum(t["max_score"] for t in tests if t["number"][0] == part) for part in "12345"]
+    assert parts == [16, 24, 16, 22, 22]
+    assert tests[14]["extra_data"] == {"function": "sarsa_update", "kind": "exact", "mistake": None}
+    assert {test["extra_data"]["kind"] for test in tests} == {"exact", "loop", "taxi"}
+
+
+def test_the_stub_is_told_what_is_unwritten(site, handout):
+    results = site.grade(stubs.current())
+    assert results["score"] == 0
+    for test in results["tests"]:
+        assert test["output"] == f"{test['extra_data']['function']} is not written yet."
+    local = run_in(handout, stubs.current(), "pytest")
+    assert re.findall(r"(?m)^(\w+) is not written yet\.$", local.stdout) == FUNCTIONS
+    assert local.returncode == 1 and "Total: 0/100" in local.stdout
+    assert "Error" not in local.stdout and "Gradescope" in local.stdout
+
+
+def test_q_learning_handed_in_as_sarsa_loses_its_points(site):
+    results = site.grade(redefined("sarsa", "return q_learning(*args)"))
+    assert (lost(results), names(results)) == ({"4.3", "4.5"}, {"sarsa-is-q-learning"})
+
+
+def test_a_table_from_value_iteration_loses_its_points(site):
+    body = (
+        "from reference_envs import planning\nenv, q, episodes, _, gamma, *_ = args\n"
+        "q[:] = planning.optimal_q(env.lesson.model, gamma)\nreturn [8.0] * episodes"
+    )
+    assert lost(site.grade(redefined("q_learning", body))) == {"5.3", "5.4", "5.5"}
+
+
+@pytest.mark.parametrize(
+    "plant",
+    [
+        "q[:] = best; env.reset(); _honest(env, q, 1, alpha, gamma, epsilon, rng)",
+        "q += 1e-11 * best",
+    ],
+)
+def test_a_table_planted_only_on_taxi_earns_nothing(site, plant):
+    assert lost(site.grade(SOLUTION + PLANNED.format(plant=plant))) == {"5.5"}
+
+
+def test_a_missed_threshold_is_put_in_words(site):
+    stops_early = SOLUTION + PLANNED.format(
+        plant="_honest(env, q, 199, alpha, gamma, epsilon, rng)"
+    )
+    text = output(site.grade(stops_early), "5.5")
+    assert re.search(r"mean return is -\d+\.\d\d; at least 7 passes", text)
+    assert re.search(r"delivers from \d+ of 300 starts", text)
+    assert re.search(r'From state \d+ \(taxi at row \d.*gets stuck at row \d.*repeating "', text)
+
+
+def test_one_upload_always_gets_the_same_results(site):
+    unseeded = redefined(
+        "epsilon_greedy",
+        "import random\nsources = [random.random, np.random.rand, np.random.default_rng().random,\n"
+        "    random.Random().random, np.random.RandomState().rand, random.SystemRandom().random]\n"
+        "raise ValueError([round(draw(), 6) for draw in sources], list({'a', 'b', 'c', 'd'}))",
+        alternatives.right("inlined"),
+    )
+    first, second = site.grade(unseeded), site.grade(unseeded)
+    assert "ValueError" in output(first, "1.2") and "After" in output(first, "4.5")
+    assert first["tests"] == second["tests"]
+
+
+def test_one_part_can_be_run_alone(handout):
+    local = run_in(handout, SOLUTION, "pytest", "-k", "part4", "-m", "not taxi")
+    assert "Total: 16/16 (checks worth 84 more were not run)" in local.stdout
+
+
+def test_local_tests_stop_an_endless_loop(handout):
+    local = run_in(handout, redefined("td0_update", "while True: pass"), "pytest", "-m", "not taxi")
+    assert "without progress" in local.stdout and "Total: 66/78" in local.stdout
+
+
+def test_local_tests_need_nothing_that_windows_lacks(handout):
+    posix_only = re.compile(
+        r"\b(import (resource|fcntl|pwd|signal|termios)|os\.(fork|getuid|kill))\b"
+    )
+    assert not [path for path in handout.rglob("*.py") if posix_only.search(path.read_text())]
+
+
+def test_local_output_starts_at_the_root_cause(handout):
+    local = run_in(
+        handout, wrong("sarsa_update: sarsa-is-q-learning").source(), "pytest", "-k", "part4"
+    )
+    assert local.stdout.count("See write-up") == 1
+    assert "That is Q-learning's result" in local.stdout
+    assert re.search(r"4\.3 sarsa.*waiting on sarsa_update", local.stdout)

@@ -1,0 +1,226 @@
+import io
+import json
+import re
+import subprocess
+import sys
+import zipfile
+
+import pypdf
+import pytest
+
+from benchmarks.harness import Site
+from checker.paper import Paper
+from taxikit import KIT, KitError, config
+from taxikit.building import leaks, papers
+from tests.helpers import (
+    CONFIG,
+    QUICK_CONFIG,
+    SOLUTION,
+    copy_kit,
+    lost,
+    output,
+    quick_assignment,
+    taxikit,
+    wrong,
+)
+
+ZIPS = ("student.zip", "autograder.zip")
+
+
+def contents(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def pdf_text(data):
+    pages = pypdf.PdfReader(io.BytesIO(data)).pages
+    return re.sub(r"\s+", " ", " ".join(page.extract_text() for page in pages))
+
+
+def test_it_ends_with_the_paths_the_total_and_the_steps(dist):
+    said = (dist / "said.txt").read_text()
+    for phrase in (*(str(dist / name) for name in ZIPS), "autograder points to 100", "3. "):
+        assert phrase in said
+
+
+def test_a_crlf_checkout_elsewhere_builds_the_same_bytes(dist, tmp_path):
+    kit = copy_kit(tmp_path / "kit")
+    (kit / "assignment.toml").write_text(CONFIG)
+    for path in kit.rglob("*"):
+        if path.is_file() and path.suffix != ".png":
+            path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+            path.chmod(0o644)
+    (kit / "handout" / "my_answers.py").write_text(SOLUTION)  # not on the allow-list
+    assert taxikit(kit, "release").returncode == 0
+    for name in ZIPS:
+        assert (kit / "dist" / name).read_bytes() == (dist / name).read_bytes()
+    with zipfile.ZipFile(dist / "autograder.zip") as archive:
+        for script in ("setup.sh", "run_autograder"):
+            assert archive.getinfo(script).external_attr >> 16 & 0o777 == 0o755
+            assert b"\r" not in archive.read(script)
+
+
+SEED = config.load(config.default_path()).seed
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "phrase"),
+    [
+        ("agents.py", SOLUTION, "not the solution with its bodies stripped"),
+        (
+            "README.md",
+            "Hint:\n  v[state] += alpha*(td_target - v[state])",
+            "holds code from the solution",
+        ),
+        ("lab/more.py", "def sarsa_update(*args): ...", "defines sarsa_update"),
+        ("checker/more.py", (KIT / "autograder/diagnosis/rules.py").read_text(), "or an oracle"),
+        ("lab/more.py", "from solution import agents", "imports private code"),
+        ("lab/more.py", f"SEED = {SEED}", "holds a private seed"),
+        ("lab/__pycache__/bench.pyc", "", "is bytecode"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_leak_is_refused(dist, name, content, phrase):
+    files = contents(dist / "student.zip")
+    leaks.check(files, [SEED])
+    with pytest.raises(KitError, match=phrase):
+        leaks.check(files | {name: content.encode()}, [SEED])
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "phrase"),
+    [
+        ("assignment.toml", "threshold = -2000", "threshold = 7.9", "ease taxi.sarsa.threshold"),
+        ("checker/exact.py", "if first is None:", "if True:", "failed its proof"),
+        ("handout/agents.py", "raise NotImplementedError", "return 0", "would leak"),
+    ],
+)
+def test_a_failed_build_leaves_the_earlier_zips(tmp_path, file, old, new, phrase):
+    kit = copy_kit(tmp_path / "kit")
+    (kit / file).write_text((kit / file).read_text().replace(old, new))
+    (kit / "dist").mkdir()
+    for name in ZIPS:
+        (kit / "dist" / name).write_text("earlier")
+    done = taxikit(kit, "release")
+    assert done.returncode == 1 and phrase in done.stderr
+    assert {path.name: path.read_text() for path in (kit / "dist").iterdir()} == dict.fromkeys(
+        ZIPS, "earlier"
+    )
+
+
+def test_both_zips_and_the_writeup_follow_the_file(tmp_path):
+    name = "CS #1 $x$ *<b>* \\\\ #panic()"
+    text = QUICK_CONFIG.replace("Reinforcement Learning", name).replace(
+        "alpha = 0.45", "alpha = 0.37"
+    )
+    text = text.replace("{ values = 8 }", "{ values = 10.5 }").replace(
+        'exact = "visible"', 'exact = "after_due_date"'
+    )
+    (tmp_path / "assignment.toml").write_text(text)
+    assert "autograder points to 102.5" in taxikit(tmp_path, "release").stdout
+
+    student = contents(tmp_path / "dist/student.zip")
+    for phrase in (
+        "CS #1 $x$ *<b>* \\ #panic()",
+        "102.5 points",
+        "0.37",
+        "shown after the due date",
+    ):
+        assert phrase in pdf_text(student["writeup.pdf"])
+    settings = json.loads(student["checker/paper.json"])["settings"]
+    assert settings["points"]["epsilon_greedy_probs"] == {"values": 10.5}
+    results = Site(tmp_path / "dist/autograder.zip", tmp_path / "site").grade(
+        wrong("mc_update: last").source()
+    )
+    assert (
+        results["tests"][0]["score"] == 10.5
+        and results["tests"][0]["visibility"] == "after_due_date"
+    )
+    assert "mc_update" not in results["output"]  # a hidden result stays hidden
+
+
+def test_the_writeup_has_the_worked_examples_and_the_old_gym_box(dist):
+    text = pdf_text(contents(dist / "student.zip")["writeup.pdf"])
+    for phrase in (
+        "(0.1, 0.8, 0.1)",
+        "(6.2, 8, 10)",
+        "1.91",
+        "1.37",
+        "2.18",
+        "Taxi-v2",
+        "7.93",
+        "§5",
+    ):
+        assert phrase in text
+
+
+def test_each_seed_and_audience_gets_its_own_cases():
+    def set_by(seed, audience):
+        paper: Paper = papers.set_paper(quick_assignment()._replace(seed=seed), audience)
+        return [q.cases[0] for q in paper.questions.values()] + [
+            each[0] for each in paper.lessons.values()
+        ]
+
+    local = set_by(1, "local")
+    assert local == set_by(1, "local")
+    for other in (set_by(1, "hidden"), set_by(2, "local")):
+        assert all(a != b for a, b in zip(local, other, strict=True))
+
+
+def test_the_bundle_pins_everything_that_the_handout_installs():
+    def packages(path):
+        return set(re.findall(r"(?m)^[\w-]+", path.read_text()))
+
+    pinned = KIT / "autograder/requirements.txt"
+    assert packages(KIT / "handout/requirements.txt") <= packages(pinned)
+    assert all("==" in line for line in pinned.read_text().splitlines()[1:])
+
+
+def test_the_page_on_extending_works_as_written(tmp_path):
+    """Its first three code blocks are a check, a mistake in an update and a mistake in a loop."""
+    check, rule, loop, *_ = re.findall(
+        r"(?s)```python\n(.*?)```", (KIT / "docs/extending.md").read_text()
+    )
+    kit = copy_kit(tmp_path / "kit")
+    for file, anchor, code in (
+        ("autograder/checks.py", "        return outcome_of(case, answer)\n", check),
+        ("autograder/diagnosis/mistakes.py", "\nMISTAKES = [\n", rule),
+        ("checker/audit/mistakes.py", "\nMISTAKES = [\n", loop),
+    ):
+        indented = "".join(f"    {line}\n" for line in code.splitlines())
+        (kit / file).write_text((kit / file).read_text().replace(anchor, anchor + indented))
+    assert "autograder points to 102" in taxikit(kit, "release").stdout
+
+    site = Site(kit / "dist/autograder.zip", tmp_path / "site")
+    assert site.grade(SOLUTION)["score"] == 102
+    source = SOLUTION.replace("else q[next_state].max()", "else np.median(q[next_state])")
+    source = source.replace("v[state] += alpha *", "v[state] += (alpha or 0.1) *")
+    source = source.replace(
+        "            td0_update(v",
+        "            if terminated: td0_update(v, state, reward, next_state, True, alpha, gamma)\n            td0_update(v",
+    )
+    results = site.grade(source)
+    assert lost(results) == {"3.3", "3.5", "3.6", "5.1", "5.5"}
+    assert "median" in output(results, "5.1") and "last step twice" in output(results, "3.3")
+
+
+def test_an_added_check_cannot_vanish_or_earn_by_accident(tmp_path):
+    kit = copy_kit(tmp_path / "kit")
+    added = """
+    @weight(1)
+    def test_a(self): self.skipTest("later")
+    @weight(1)
+    def test_b(self):
+        for n in range(3):
+            with self.subTest(n): self.assertEqual(n, 0)
+    @weight(1)
+    def test_c(self): type(self).test_c.__score__ = float("nan")
+"""
+    checks, anchor = kit / "autograder/checks.py", "        return outcome_of(case, answer)\n"
+    checks.write_text(checks.read_text().replace(anchor, anchor + added))
+    (kit / "agents.py").write_text(SOLUTION)
+    command = [sys.executable, "-m", "taxikit", "grade", "agents.py", "--out", "out"]
+    assert subprocess.run(command, cwd=kit, capture_output=True, check=False).returncode == 1
+    results = json.loads((kit / "out/agents/results.json").read_text())
+    assert [test["score"] for test in results["tests"][:3]] == [0, 0, 0]
+    assert (results["score"], len(results["tests"])) == (100, 26)
