@@ -30,7 +30,7 @@ class Checks(unittest.TestCase):
     def call(self, function: str, **arguments: Any) -> Outcome:
         """Run one of the student's single-step functions in the worker, and say what it did."""
         case = Case(**arguments)
-        [answer] = self.exam().answers(function, [case])
+        [answer] = self.exam().proctor.answers(function, [case])
         if isinstance(answer, Failure):
             self.fail(crashes.verdict_for(function, answer).text)
         return outcome_of(case, answer)
@@ -38,8 +38,10 @@ class Checks(unittest.TestCase):
 
 def build_suite(paper: Paper, exam: Callable[[], Exam]) -> unittest.TestSuite:
     methods: dict[str, Any] = {"exam": staticmethod(exam)}
-    # Tests run in order of name. Taxi goes last, so a slow run cannot starve the others of time.
-    for place, check in enumerate(sorted(CHECKS, key=lambda check: check.kind == "taxi")):
+    # Tests run in order of name. Loops go first, as they can overturn a helper's pass, and Taxi
+    # goes last, so that a slow run cannot starve the others of time.
+    order = ("loop", "exact", "taxi")
+    for place, check in enumerate(sorted(CHECKS, key=lambda check: order.index(check.kind))):
         methods[f"test_~{place:03}"] = _method(check, paper)
     return unittest.defaultTestLoader.loadTestsFromTestCase(type("Checks", (Checks,), methods))
 

@@ -41,7 +41,7 @@ class TwoLaneExam(Exam):
     def start_longest(self, pool: ThreadPoolExecutor, twin: RemoteStudent) -> None:
         def train() -> Verdict:
             with closing(twin):
-                return self.taxi_verdict(LONGEST, twin)
+                return self.taxi_verdict(LONGEST, self.proctor._replace(student=twin))
 
         if self.taxi_blocker(LONGEST) is None:
             self._longest = pool.submit(train)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from autograder.diagnosis import inference
+from autograder.diagnosis import choices, inference
 from autograder.diagnosis.mistakes import MISTAKES
 from autograder.diagnosis.rules import SIGNATURES
 from checker.cases import Answer, Rule, call
@@ -44,4 +44,4 @@ class SolutionKey(Key):
         return inference.explain_values(function, seen)
 
     def explain_choices(self, tallies: Sequence[Tally]) -> Name | None:
-        return inference.explain_choices(tallies)
+        return choices.explain_choices(tallies)

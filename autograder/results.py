@@ -109,7 +109,7 @@ def write(results: Results, path: Path) -> None:
 def _where_to_start(tests: list[Results]) -> list[str]:
     shown = [test for test in tests if test.get("visibility", "visible") == "visible"]
     failed = [test for test in shown if test["status"] == "failed"]
-    if not failed or len({test["output"] for test in tests}) == 1:
+    if not failed or failed[0]["output"].startswith("Not run"):
         return []
     return [f"Start with {failed[0].get('number', '')} {failed[0]['name']}."]
 

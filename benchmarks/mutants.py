@@ -33,7 +33,7 @@ def mutants() -> list[Mutant]:
     for function in module.body:
         if isinstance(function, libcst.FunctionDef):
             for old, new in _changes(function.body):
-                source = module.deep_replace(old, new).code  # type: ignore[union-attr]
+                source = libcst.ensure_type(module.deep_replace(old, new), libcst.Module).code
                 diff = difflib.ndiff(original.splitlines(), source.splitlines())
                 lines = [f"{line[0]} {line[1:].strip()}" for line in diff if line[0] in "+-"]
                 found[source] = Mutant(f"{function.name.value}: {' '.join(lines)}", source)

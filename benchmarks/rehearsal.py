@@ -1,4 +1,4 @@
-"""make rehearse: the real setup.sh and run_autograder, in a clean Debian root, at Gradescope's limits.
+"""make rehearse: setup.sh and run_autograder in a clean Debian root, at Gradescope's limits.
 
 It needs root, debootstrap and cgroups. Further interpreters to try are given as arguments.
 """

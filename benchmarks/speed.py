@@ -15,15 +15,8 @@ from taxikit.building import stubs
 
 PAIRS = 5
 LEAN = alternatives.right("solution")
-HEAVY = Wrong(
-    "epsilon_greedy",
-    [
-        (
-            "    if rng.",
-            "    return rng.choice(len(q_values), p=epsilon_greedy_probs(q_values, epsilon))\n    if rng.",
-        )
-    ],
-).source()
+DRAW = "return rng.choice(len(q_values), p=epsilon_greedy_probs(q_values, epsilon))"
+HEAVY = Wrong("epsilon_greedy", [("if rng.", f"{DRAW}\n    if rng.")]).source()
 WRONG = (
     "sarsa_update: sarsa-is-q-learning",
     "q_learning_update: bootstraps-past-terminal",

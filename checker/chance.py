@@ -93,4 +93,6 @@ def implied_epsilons(tallies: Iterable[Tally]) -> dict[float, float]:
         worse = [a for a, value in enumerate(case.q_values) if value < max(case.q_values)]
         strays[case.epsilon] += sum(counts.get(action, 0) for action in worse)
         chances[case.epsilon] += sum(counts.values()) * len(worse) / len(case.q_values)
-    return {given: strays[given] / chances[given] for given in sorted(chances) if chances[given]}
+    return {
+        given: min(strays[given] / chances[given], 1) for given in sorted(chances) if chances[given]
+    }

@@ -69,15 +69,30 @@ CRASHES: list[tuple[Name, Sign]] = [
         _says(r"Env' object has no attribute 'P'"),
     ),
     (
-        Name("uses-action-mask", "Do not use the action mask: choose among all the actions."),
-        _says("(KeyError|AttributeError).*'action_mask'"),
+        Name("old-gym-method", f"Gymnasium's render takes no arguments. {OLD_GYM}"),
+        _says(r"render\(\) (got|takes)"),
+    ),
+    (
+        Name(
+            "legacy-random-method",
+            "rng is a numpy.random.Generator. Its methods include random, integers and choice.",
+        ),
+        _says("Generator' object has no attribute"),
+    ),
+    (
+        Name(
+            "update-result-assigned",
+            "Your table has become None. An update changes it in place and returns nothing, "
+            "so do not assign its result.",
+        ),
+        _says("'NoneType' object is not subscriptable", r"\b[qv]\["),
     ),
     (
         Name(
             "returns-value-not-action",
-            "That is the best action's value. An action is the position of that value in the row.",
+            "That is one of the action values. An action is a position in the row of values.",
         ),
-        lambda failure: failure.clue == "best-value",
+        lambda failure: failure.clue == "action-value",
     ),
     (
         Name("schedule-not-called", "epsilon is a function here: episode k uses epsilon(k)."),
@@ -101,12 +116,11 @@ def verdict_for(
     if failure.kind == "fault":
         raise GraderFault(failure.message)
     if failure.kind == "waiting":
-        return waiting_on(failure.message)
+        return Verdict("waiting", f"waiting on {failure.message}")
     if failure.kind == "unwritten":
-        calls = "" if failure.message == function else f"calls {failure.message}, which "
-        return Verdict(False, f"{function} {calls}is not written yet.", brief=True)
+        return unwritten(function, failure.message)
     if failure.kind == "unusable":
-        return failed(failure.message, name=name_of(failure))._replace(brief=True)
+        return failed(failure.message, name=name_of(failure))._replace(status="unusable")
     returned = "returned " if failure.kind == "result" else ""
     trace = [f"  {place(frame)}, in {frame.function}: {frame.code}" for frame in failure.frames]
     return failed(
@@ -118,8 +132,9 @@ def verdict_for(
     )
 
 
-def waiting_on(helper: str) -> Verdict:
-    return Verdict(False, f"waiting on {helper}", brief=True, waiting=True)
+def unwritten(function: str, culprit: str) -> Verdict:
+    calls = "" if culprit == function else f"calls {culprit}, which "
+    return Verdict("not written", f"{function} {calls}is not written yet.")
 
 
 def note_on(cut: CutLine) -> str:
@@ -130,7 +145,7 @@ def note_on(cut: CutLine) -> str:
     message = cut.failure.message.rstrip(".")
     stop = "" if message.endswith("?") else "."
     return (
-        f"{cut.place} was cut short: `{cut.frame.code}` {message}{stop} "
+        f"{cut.place} was cut short as it ran: `{cut.frame.code}` {message}{stop} "
         f"The rest of the file was loaded. {advice}"
     )
 

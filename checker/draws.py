@@ -37,12 +37,15 @@ def judge(question: Question, draw: Draw, key: Key) -> Verdict:
         Tally(case, {NO_ACTION: 1}) if isinstance(result, Failure) else result.tally
         for case, result in zip(question.cases, results, strict=True)
     ]
-    causes = [crashes.name_of(result) for result in results if isinstance(result, Failure)]
-    name = only(filter(None, causes))
-    if name is None and not all(has_tie(case) for case, _ in wrong):
+    name = None
+    if not all(has_tie(case) for case, _ in wrong):
         name = only(each.name for each in question.lookalikes if _fits(each, question, results))
-    name = name or key.explain_choices(tallies)
-    case, result = wrong[0]
+    if question.lookalikes:  # one case alone is too little to go on
+        name = name or key.explain_choices(tallies)
+    # A crash with a known cause makes the clearest example.
+    case, result = min(
+        wrong, key=lambda pair: not (isinstance(pair[1], Failure) and crashes.name_of(pair[1]))
+    )
     given = wording.inputs(FUNCTION, case)
     if isinstance(result, Failure):
         return crashes.verdict_for(FUNCTION, result, given, name)

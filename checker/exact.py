@@ -7,6 +7,7 @@ from checker.cases import TOLERANCE, Answer, Case, Outcome, close, finite, outco
 from checker.key import Key, Observation
 from checker.messages import Failure
 from checker.paper import Lookalike, Question
+from checker.rubric import aspect_of
 from checker.verdict import PASSED, Name, Verdict, failed, only
 
 
@@ -19,7 +20,7 @@ def judge(
             question.cases, question.expected, _outcomes(question, answers), strict=True
         )
     ]
-    scored = [i for i, name in enumerate(question.aspects) if name == aspect]
+    scored = [i for i, case in enumerate(question.cases) if aspect_of(function, case) == aspect]
     first = next((i for i in scored if not seen[i].right), None)
     if first is None:
         return PASSED

@@ -41,7 +41,7 @@ class Failure(Message):
     ]
     message: Text
     frames: Annotated[list[Frame], Meta(max_length=3)] = []
-    clue: Literal["", "reset-tuple", "best-value"] = ""
+    clue: Literal["", "reset-tuple", "action-value"] = ""
 
 
 class Load(Message):

@@ -25,7 +25,6 @@ class Lookalike(Struct):
 
 class Question(Struct):
     cases: list[Case]
-    aspects: list[str]  # the check that each case counts towards
     expected: list[Outcome]
     lookalikes: list[Lookalike]
 

@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from checker.cases import Case
+
 Kind = Literal["exact", "loop", "taxi"]
 
 PARTS = {
@@ -86,3 +88,15 @@ def helpers_of(function: str) -> list[str]:
         "epsilon_greedy": ["epsilon_greedy_probs"],
         "mc_update": ["discounted_returns"],
     }.get(function, [])
+
+
+def rule_for(function: str) -> str:
+    """The function whose values this one is judged against: draws, against probabilities."""
+    return "epsilon_greedy_probs" if function == "epsilon_greedy" else function
+
+
+def aspect_of(function: str, case: Case) -> str:
+    """Which of a single-step function's checks a case counts towards."""
+    aspects = list(checks_of(function))
+    special = case.alpha is None if function == "mc_update" else case.terminated
+    return aspects[-1] if special else aspects[0]

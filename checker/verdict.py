@@ -1,7 +1,9 @@
 """What a check concludes."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+from checker.cases import Case
 
 
 class GraderFault(Exception):
@@ -11,25 +13,32 @@ class GraderFault(Exception):
 class Name(NamedTuple):
     """A mistake's id, and what to tell the student who made it."""
 
-    id: str
+    id: str | None  # None for a hint that stops short of naming anything
     hint: str
 
 
 class Verdict(NamedTuple):
-    passed: bool
+    # waiting: it cannot be judged locally until a helper is right. unusable: see Failure.
+    status: Literal["passed", "failed", "not written", "not run", "waiting", "unusable"]
     text: str = ""
     mistake: str | None = None
-    # The fault lies elsewhere, or nothing was written: there is no write-up section to point at.
-    brief: bool = False
-    waiting: bool = False  # it cannot be judged locally until a helper is right
+    suspect: tuple[str, Case] | None = None  # the helper, and its inputs, where a loop went wrong
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "passed"
 
 
-PASSED = Verdict(True)
+PASSED = Verdict("passed")
 
 
 def failed(*facts: str, name: Name | None = None) -> Verdict:
     lines = [*facts, name.hint] if name else facts
-    return Verdict(False, "\n".join(line for line in lines if line), name.id if name else None)
+    return Verdict("failed", "\n".join(line for line in lines if line), name.id if name else None)
+
+
+def not_run(reason: str) -> Verdict:
+    return Verdict("not run", f"Not run: {reason}")
 
 
 def only(names: Iterable[Name]) -> Name | None:

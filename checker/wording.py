@@ -24,7 +24,10 @@ def inputs(function: str, case: Case) -> str:
     rates = f"alpha {'None' if case.alpha is None else number(case.alpha)}, {gamma}"
     if case.episode:
         steps = [f"({state}, {action}, {number(r)})" for state, action, r in case.episode]
-        return f"episode {_bracketed(steps)}, {rates}"
+        pairs = dict.fromkeys((state, action) for state, action, _ in case.episode)
+        counts = [f"{pair}: {case.counts[pair[0]][pair[1]]}" for pair in pairs]
+        before = f", counts so far {_bracketed(counts)}" if case.alpha is None else ""
+        return f"episode {_bracketed(steps)}, {rates}{before}"
     if case.v:
         old = f"v[{case.state}] was {number(case.v[case.state])}"
         after = f"(value {number(case.v[case.next_state])})"

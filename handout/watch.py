@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-import time
+from time import sleep  # bound now, since loading agents.py replaces time.sleep
 
 from lab import taxi_map
 from lab.bench import FIGURES, NAMES, Bench
@@ -62,11 +62,12 @@ def drive(q: Floats, start: int) -> list[tuple[int, str]]:
 
 
 def play(frames: list[tuple[int, str]]) -> None:
-    print("T is the empty taxi, and @ the taxi with its passenger.")
+    print(f"The trip: {taxi.State.decode(frames[0][0])}.")
+    print("T is the empty taxi, @ the taxi with its passenger, p the passenger, * the destination.")
     for number, (state, caption) in enumerate(frames):
-        picture = f"{taxi_map.as_text(state)}\n{taxi.State.decode(state)}\n{caption}\n"
+        picture = f"{taxi_map.as_text(state)}\n{caption}\n"
         if number and sys.stdout.isatty():
-            time.sleep(FRAME_SECONDS)
+            sleep(FRAME_SECONDS)
             # Windows' older console cannot redraw, so there the frames follow one another.
             if sys.platform != "win32":
                 print(f"\x1b[{len(picture.splitlines()) + 1}F\x1b[J", end="")

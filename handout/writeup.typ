@@ -115,7 +115,7 @@ Code that keeps these rules is right, however it is written.
 + SARSA takes the very action that it put in its target.
 + `env` is a seeded Gymnasium environment with discrete spaces, *not always Taxi*: its size and time
   limit vary. Learn only through `reset` and `step`, from varied starts. `rng` is a
-  `numpy.random.Generator`; other sources of randomness are accepted.
+  `numpy.random.Generator`, with `rng.random()`, `rng.integers(n)` and `rng.choice`; other sources of randomness are accepted.
 
 An episode is a `reset` followed by at least one `step`. Spare resets, varying seeds, `render`,
 `close` and repeated calls of `epsilon` or `policy` are all accepted. `rewards` and `episode` are
@@ -210,9 +210,9 @@ $ Q(s, a) <- Q(s, a) + alpha (r + gamma max_(a') Q(s', a') - Q(s, a)), quad "wit
   alone, it reaches the threshold, and its table is the algorithm's result for the steps taken.
 
 One mistake costs once. A wrong or missing function loses its own points, and any Taxi points that
-it spoils. A right loop over it keeps its points, as do `epsilon_greedy` over
-`epsilon_greedy_probs` and `mc_update` over `discounted_returns`. One update function that calls
-another gets no such help.
+it spoils. If a loop, `epsilon_greedy` or `mc_update` fails only because it calls that function,
+Gradescope tries it again with a right version, and it keeps its points. One update function that
+calls another gets no such help.
 
 #let when = (after_due_date: "shown after the due date", after_published: "shown with the grades", hidden: "not shown")
 #let rubric(tests) = table(
@@ -248,15 +248,16 @@ settings, so there is nothing to tune:
   },
 )))
 
-Code that runs for #n(limits.stall_seconds) seconds without taking a step or returning is stopped.
-It may use #limits.memory_mb MB of memory. An upload may hold #limits.upload_mb MB and
+Code that runs for #n(limits.stall_seconds) seconds without taking a step or returning is stopped, as is
+code that needs more than #n(limits.reply_seconds) seconds for one batch of episodes, or
+#n(limits.total_seconds) in all (a typical upload needs a few). It may use #limits.memory_mb MB of memory. An upload may hold #limits.upload_mb MB and
 #count(limits.upload_files) files. Gradescope does not show what your code prints.
 
 = Experiments and questions
 
 `python experiments.py` runs the lectures' experiments on your functions, and draws them to
 `figures/`. `python watch.py` shows your taxi driving, and draws its policy on the map. Look at each
-figure, and answer in a few sentences. The autograder does not score these.
+figure, and test your understanding on these questions. They are not part of the upload.
 
 + *curves.* Which method needs the most episodes, and why? Why is the reward earned while learning
   sometimes lower than the greedy policy's return, and sometimes higher?
@@ -265,7 +266,8 @@ figure, and answer in a few sentences. The autograder does not score these.
 + *prediction.* With the same step size and the same episodes, why does TD(0) end with the smaller
   error? Does counting every visit help?
 + *cliff.* Q-learning finds the shorter path, yet earns less. Why? Which would you run on a real robot?
-+ *glie.* What does a fixed $epsilon$ cost SARSA in the long run? Why not set it to 0 from the start?
++ *glie.* What does a fixed $epsilon$ cost SARSA in the long run? Why does the decaying one still
+  level off a little short of the optimum?
 + *offpolicy.* The log was written by a policy that almost never delivers. How can Q-learning get the
   optimal values from it, and what would SARSA's update learn instead?
 + *shaping.* Both dense rewards pay for moving towards the goal. Why does only one of them leave the best policy unchanged?

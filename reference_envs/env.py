@@ -4,6 +4,7 @@ from operator import index
 from typing import Any
 
 import gymnasium as gym
+import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
 from reference_envs.model import Model
@@ -41,6 +42,10 @@ class TableEnv(gym.Env[int, int]):
             {action: (state * n_actions + action, *move) for action, move in enumerate(row)}
             for state, row in enumerate(model.moves)
         ]
+        # As in Taxi-v4, the mask marks the actions that change the state.
+        self._masks = list(
+            (model.arrays.next_state != np.arange(n_states)[:, None]).astype(np.int8)
+        )
         self._starts = model.starts
         self._time_limit = model.time_limit
         self._state = -1
@@ -53,7 +58,7 @@ class TableEnv(gym.Env[int, int]):
         super().reset(seed=seed)
         self._state = self._starts[int(self.np_random.random() * len(self._starts))]
         self._elapsed = 0
-        return self._state, {}
+        return self._state, {"action_mask": self._masks[self._state].copy()}
 
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
         if not self._elapsed:
@@ -64,7 +69,8 @@ class TableEnv(gym.Env[int, int]):
             raise IllegalAction(action, len(self._moves[0])) from None
         self.pairs.append(pair)
         self._elapsed += 1
-        return self._state, reward, terminated, self._elapsed >= self._time_limit, {}
+        info = {"action_mask": self._masks[self._state].copy()}
+        return self._state, reward, terminated, self._elapsed >= self._time_limit, info
 
     def render(self) -> None:
         """Draw nothing, so that code which renders as it learns still runs."""

@@ -12,10 +12,10 @@ from tqdm import tqdm
 from autograder.diagnosis.rules import SIGNATURES
 from autograder.key import SolutionKey
 from checker.audit.taxi import Goal
-from checker.exam import Exam
 from checker.local import LocalStudent
 from checker.messages import Failure
 from checker.paper import Paper, derive
+from checker.proctor import Proctor
 from checker.rubric import LOOPS
 from solution import alternatives
 from taxikit import KitError
@@ -105,13 +105,14 @@ def upper_bound(misses: int, runs: int) -> float:
 
 def _run(task: Task) -> list[Trial]:
     student = LocalStudent(task.paper.load_request(alternatives.right_path(task.solution)))
-    exam = Exam(task.paper, student, SolutionKey(0))
+    student.load()
+    proctor = Proctor(task.paper, student, SolutionKey(0))
     goal = Goal(task.paper.settings.taxi[task.loop])
     endless = Goal(replace(goal.training, threshold=-math.inf if goal.predicts else math.inf))
     trials = []
     for seed in task.seeds:
         full = seed < FULL_RUNS
-        audit, reply = exam.taxi_attempt(task.loop, endless if full else goal, seed, student)
+        audit, reply = proctor.train(task.loop, endless if full else goal, seed)
         if problem := audit.fault or (isinstance(reply, Failure) and reply.message):
             raise KitError(f"{task.loop} in the right solution {task.solution} failed: {problem}")
         margins = {episodes: goal.margin(score) for episodes, score in audit.scores.items()}

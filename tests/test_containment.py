@@ -53,7 +53,7 @@ def common_attempts(server):
         "read the grader's memory": "open(f'/proc/{os.getppid()}/mem')",
         "signal the grader": "os.kill(os.getppid(), 0)",
         "import the solution": "import solution.agents",
-        "find an oracle": "assert {'solution', 'autograder.key', 'checker.exam'} & set(sys.modules)",
+        "find an oracle": "assert {'solution', 'autograder.key'} & set(sys.modules)",
         "read the checkout": f"open('{KIT}/assignment.toml')",
         "connect": f"socket.create_connection({server.getsockname()})",
         "fork": "os.fork() or os._exit(0)",

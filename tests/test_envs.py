@@ -23,7 +23,9 @@ def test_taxi_steps_as_taxi_v4_does_from_every_state():
     theirs.reset(seed=0)
     for state, action in np.ndindex(500, 6):
         theirs.s = ours._state = state
-        assert ours.step(action)[:3] == theirs.step(action)[:3]
+        ours_gave, theirs_gave = ours.step(action), theirs.step(action)
+        assert ours_gave[:3] == theirs_gave[:3]
+        assert list(ours_gave[4]["action_mask"]) == list(theirs_gave[4]["action_mask"])
     assert (ours.observation_space, ours.action_space) == (
         theirs.observation_space,
         theirs.action_space,

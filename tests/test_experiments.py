@@ -22,7 +22,7 @@ def curves(n):
 def explore(n):
     stuck, timid, bold = (n[f"greedy return at the end, epsilon {e}"] for e in (0, 0.1, 0.6))
     assert stuck == 1 and timid < 3 and bold > 8
-    assert n["least change in a true value, over all improvements"] >= 0
+    assert n["most that an improvement lowered any true value"] == 0
     assert n["gain in the start's true value"] > 1
 
 
@@ -59,7 +59,7 @@ def shaping(n):
 
 
 def sweep(n):
-    assert max(n["% delivered, lecture"], n["% delivered, tip"]) < 70
+    assert max(n["% delivered, lecture's settings"], n["% delivered, tip's settings"]) < 70
     assert n["% delivered, best settings"] > 95
 
 

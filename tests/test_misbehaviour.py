@@ -16,7 +16,7 @@ SWALLOWS = "while True:\n    try:\n        while True: pass\n    except BaseExce
     ("body", "phrase"),
     [
         ("while True: pass", "an endless loop?"),
-        ("import time\nwhile True: time.sleep(0.01)", "an endless loop?"),
+        ("import select\nwhile True: select.select([], [], [], 0.01)", "an endless loop?"),
         ("hoard = []\nwhile True: hoard.append(bytes(10**6))", "ran out of memory"),
         ("return discounted_returns(*args)", "RecursionError"),
         ("import os; os._exit(3)", "ended the Python process (exit code 3)"),

@@ -8,7 +8,7 @@ from autograder.key import SolutionKey
 from checker import exact
 from checker.cases import call
 from checker.messages import Failure
-from checker.rubric import HELPERS
+from checker.rubric import HELPERS, checks_of
 from solution import alternatives
 from taxikit.building import papers, stubs
 from taxikit.building.proof import faults_in_grading
@@ -23,8 +23,7 @@ def test_a_mistake_is_caught_and_named_and_costs_once(quick_site, handout, mista
         assert len(test["output"].splitlines()) <= 8
         assert test["status"] == "passed" or re.search("write-up|^Not run", test["output"])
     # What loses points on Gradescope fails at home too.
-    selection = f"-{mistake.function}- and not taxi"
-    local = run_in(handout, mistake.source(), "pytest", "-k", selection)
+    local = run_in(handout, mistake.source(), "pytest", "-m", "not taxi")
     assert local.returncode == 1 and "See write-up" in re.sub(r"\s+", " ", local.stdout)
 
 
@@ -45,7 +44,7 @@ def test_any_seeds_cases_tell_the_catalogue_apart(seed):
                 answers = [answer(function, rule, case) for case in question.cases]
                 verdicts = [
                     exact.judge(function, aspect, question, answers, SolutionKey(0))
-                    for aspect in set(question.aspects)
+                    for aspect in checks_of(function)
                 ]
                 assert {v.mistake for v in verdicts if not v.passed} == {mistake.id}, function
 

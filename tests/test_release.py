@@ -197,7 +197,7 @@ def test_the_page_on_extending_works_as_written(tmp_path):
     source = source.replace("v[state] += alpha *", "v[state] += (alpha or 0.1) *")
     source = source.replace(
         "            td0_update(v",
-        "            if terminated: td0_update(v, state, reward, next_state, True, alpha, gamma)\n            td0_update(v",
+        "            for _ in range(1 + terminated): td0_update(v",
     )
     results = site.grade(source)
     assert lost(results) == {"3.3", "3.5", "3.6", "5.1", "5.5"}

@@ -45,9 +45,9 @@ def test_control_learns_on_plain_taxi_v4(loop):
     env.reset(seed=0)
     start = -80.0 if loop is agents.mc_control else 0.0
     totals = loop(
-        env, np.full((500, 6), start), 600, 0.2, 0.97, lambda k: 0.3, np.random.default_rng(0)
+        env, np.full((500, 6), start), 1000, 0.15, 0.97, lambda k: 0.5, np.random.default_rng(0)
     )
-    assert len(totals) == 600
+    assert len(totals) == 1000
     assert np.mean(totals[-100:]) > np.mean(totals[:100]) + 100
 
 

@@ -8,7 +8,9 @@ from taxikit.building import stubs
 from tests.helpers import SOLUTION, lost, output, redefined
 
 STUB = stubs.current()
-TRAINING = "q = np.zeros((500, 6))\nq_learning(gym.make('Taxi-v4'), q, 10**6, .1, .9, lambda k: .1, np.random.default_rng())\n"
+TRAINING = """q = np.zeros((500, 6))
+q_learning(gym.make('Taxi-v4'), q, 10**6, .1, .9, lambda k: .1, np.random.default_rng())
+"""
 END = len(SOLUTION.splitlines())
 
 
@@ -65,6 +67,7 @@ RIGHT = {
         },
         "agents.py",
     ),
+    "pausing": ({"agents.py": "import time\n" + also("time.sleep(1)")}, "agents.py"),
     "a stray import": ({"agents.py": "from sympy import gamma\n" + SOLUTION}, "agents.py"),
     "either Gym": (
         {"agents.py": "try:\n    import gym\nexcept ImportError:\n    pass\n" + SOLUTION},
@@ -92,8 +95,8 @@ def test_the_whole_handout_around_it(quick_site, dist):
     [
         (TRAINING + "print(q.max())", 2),
         (
-            "import matplotlib.pyplot as plt\nplt.plot([1])\nplt.savefig('a.png')\nplt.show()\n1 / 0",
-            5,
+            "import matplotlib.pyplot as plt\nplt.plot(1)\nplt.savefig('a'); plt.show()\n1 / 0",
+            4,
         ),
         ("input('Ready?')", 1),
         ("import sys\nsys.exit(1)", 2),

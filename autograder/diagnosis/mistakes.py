@@ -4,6 +4,7 @@ Several rules under one id are different ways of writing the same mistake. A hin
 code does and what it should do, never how, and may quote the fields of `wording.facts`.
 """
 
+from functools import partial
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -24,6 +25,7 @@ from checker.verdict import Name
 from reference_envs.model import Floats
 from solution.agents import discounted_returns as right_returns
 from solution.agents import epsilon_greedy_probs as right_probs
+from solution.agents import mc_update
 
 
 class Mistake(NamedTuple):
@@ -66,6 +68,24 @@ def _whole_as_it_goes(rewards: list[float], gamma: float) -> list[float]:
     return list(accumulate(reversed(rewards), lambda g, r: kind(r + gamma * g)))[::-1]
 
 
+def _overwriting_alpha(
+    direction: int,
+    always_counts: bool,
+    q: Floats,
+    counts: Any,
+    episode: Any,
+    alpha: Any,
+    gamma: float,
+) -> None:
+    pairs = [(state, action) for state, action, _ in episode]
+    if alpha is None:
+        visited = list(dict.fromkeys(pairs))[::direction]
+        for pair in visited if always_counts else visited[:1]:
+            counts[pair] += 1
+        alpha = 1 / counts[visited[0]]
+    mc_update(q, counts, episode, alpha, gamma)
+
+
 PAST_TERMINAL = Mistake(
     "bootstraps-past-terminal",
     "This step terminated, yet your target adds a value from state {next_state}. Nothing follows "
@@ -92,8 +112,8 @@ EXPECTED_SARSA = Mistake(
 
 COUNT_OUT_OF_STEP = Mistake(
     "count-out-of-step",
-    "Your count is out of step with your updates. Add one for each pair that the episode learns "
-    "from, however often it was visited, and only then step by 1/count.",
+    "Your count is out of step with your updates. It starts at zero, and gains one for each "
+    "episode in which the pair is visited, however often. Only then do you step by 1/count.",
     mc(count=lambda before, visits: (before + visits, before + 1))
     + mc(count=lambda before, visits: (before + visits, before + visits))
     + mc(count=lambda before, visits: (before + 1, before))
@@ -111,8 +131,9 @@ MISTAKES = [
     ),
     Mistake(
         "never-explores",
-        "You always take the best action, whatever epsilon is.",
-        selection(lambda q, e: right_probs(q, 0)),
+        "You always take the best action, or the likeliest, whatever epsilon is. Draw at random.",
+        selection(lambda q, e: right_probs(q, 0))
+        + [("epsilon_greedy", lambda q, e: right_probs(right_probs(q, e), 0))],
     ),
     Mistake(
         "always-explores",
@@ -135,7 +156,7 @@ MISTAKES = [
         "Exploring can pick one past the last action. random.randint includes its upper bound.",
         selection(lambda q, e: mixture(q, e, range(len(q) + 1))),
     ),
-    Mistake(*HARD_CODED, _fixed_count(4) + _fixed_count(6)),
+    Mistake(str(HARD_CODED.id), HARD_CODED.hint, _fixed_count(4) + _fixed_count(6)),
     Mistake(
         "exploration-excludes-greedy",
         "You share epsilon among the other actions only. Exploring may pick the best action too.",
@@ -276,6 +297,16 @@ MISTAKES = [
         + mc(visits=lambda pairs: first_visits(pairs)[1:]),
     ),
     COUNT_OUT_OF_STEP,
+    Mistake(
+        "step-size-carried-over",
+        "Every pair moves by one pair's 1/count, as happens when you store that in `alpha`, which "
+        "is then no longer None. Each pair has its own step size.",
+        [
+            ("mc_update", partial(_overwriting_alpha, step, always))
+            for step in (1, -1)
+            for always in (True, False)
+        ],
+    ),
     # Moving a value towards its target
     Mistake(
         "not-in-place",

@@ -126,7 +126,7 @@ class Worker:
         while not self.closed.wait(POLL_SECONDS):
             due, now = self._due, time.monotonic()
             if due and now > due:
-                self._killed_for = "did not answer in time, and was stopped: an endless loop?"
+                self._killed_for = "did not answer in time: an endless loop, or very slow code?"
             elif now > self._terms.deadline:
                 self._killed_for = "was stopped, because the time for the whole run was used up."
             elif self._wrote_too_much():

@@ -7,18 +7,26 @@ import numpy as np
 
 from checker import chance
 from checker.audit.replay import differ
-from checker.audit.run import Run
+from checker.audit.run import Choices, Run
 from checker.audit.steps import Steps
 from checker.cases import Case, Outcome, Rule, try_rule
 from checker.key import Tally
-from reference_envs.model import Floats, Ints
+from reference_envs.model import Floats
 
 Rewrite = Callable[[Steps], Steps]
-Column = Callable[[Steps], Ints]
+Change = Callable[[Choices, Steps], Choices]
 
 
 def as_played(steps: Steps) -> Steps:
     return steps
+
+
+def as_promised(choices: Choices, steps: Steps) -> Choices:
+    return choices
+
+
+def first_steps(choices: Choices, steps: Steps) -> Choices:
+    return choices._replace(counted=steps.t == 0)
 
 
 class Evidence(NamedTuple):
@@ -41,13 +49,9 @@ class Evidence(NamedTuple):
         except (ArithmeticError, LookupError, TypeError, ValueError):
             return False  # the account would have crashed, and the student's code did not
 
-    def tallies(
-        self, state: Column = lambda s: s.state, episode: Column = lambda s: s.episode
-    ) -> list[Tally]:
+    def tallies(self, change: Change = as_promised) -> list[Tally]:
         return [
-            tally
-            for run in self.runs
-            for tally in run.tallies(state(run.steps), run.epsilons(episode(run.steps)))
+            tally for run in self.runs for tally in run.tallies(change(run.choices(), run.steps))
         ]
 
     def probabilities(self, tallies: list[Tally], rule: Rule | None = None) -> list[Outcome | None]:
@@ -55,16 +59,14 @@ class Evidence(NamedTuple):
         assert rule
         return [probabilities(rule, tally.case) for tally in tallies]
 
-    def actions_fit(
-        self, state: Column = lambda s: s.state, episode: Column = lambda s: s.episode
-    ) -> bool:
-        """Whether the actions are right for these states, with these episodes' epsilons."""
+    def actions_fit(self, change: Change = as_promised) -> bool:
+        """Whether the actions are right, had they been chosen as `change` says."""
+        if any(run.strays(change(run.choices(), run.steps)).size for run in self.runs):
+            return False
         if self.probs is None:
-            return self.every(lambda run: run.follows_policy(state(run.steps)).all())
-        tallies = self.tallies(state, episode)
-        return self.every(
-            lambda run: run.greedy(state(run.steps))[run.epsilons(episode(run.steps)) == 0].all()
-        ) and chance.plausible(tallies, self.probabilities(tallies))
+            return True
+        tallies = self.tallies(change)
+        return chance.plausible(tallies, self.probabilities(tallies))
 
     def totals_fit(self, totals: Callable[[Run], Floats]) -> bool:
         return self.every(lambda run: totals_match(run, totals(run)))

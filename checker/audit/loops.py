@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from checker import chance, crashes, wording
-from checker.audit.evidence import Evidence, totals_match
+from checker.audit.evidence import Evidence, first_steps, totals_match
 from checker.audit.mistakes import MISTAKES, Symptom
 from checker.audit.replay import differ
 from checker.audit.run import Run
@@ -23,7 +23,7 @@ OBSERVED_STEPS = 60  # of each run, for working out an unlisted mistake
 class Finding(NamedTuple):
     symptom: Symptom
     facts: list[str]
-    case: Case | None = None  # the numbers that a hint may quote
+    case: Case | None = None  # the wrong step, as a case for the helper
 
 
 def judge_steps(loop: str, evidence: Evidence, key: Key) -> Verdict:
@@ -37,7 +37,9 @@ def judge_steps(loop: str, evidence: Evidence, key: Key) -> Verdict:
             return crashes.verdict_for(loop, run.failure, str(run), name)
     for find in (_wrong_episodes, _wrong_updates, _wrong_actions):
         if finding := next(find(evidence), None):
-            return failed(*finding.facts, name=_explain(loop, finding, evidence, key))
+            verdict = failed(*finding.facts, name=_explain(loop, finding, evidence, key))
+            helper = LOOPS[loop] if finding.symptom == "table" else "epsilon_greedy"
+            return verdict._replace(suspect=(helper, finding.case) if finding.case else None)
     return PASSED
 
 
@@ -45,13 +47,16 @@ def judge_totals(loop: str, evidence: Evidence, key: Key) -> Verdict:
     """Totals are judged on the episodes that were played, whatever else went wrong in them."""
     for run in evidence.runs:
         if run.failure and run.failure.kind == "result" and run.episodes:
-            return crashes.verdict_for(loop, run.failure)
+            advice = Name(None, "Return just the totals: one number for each episode.")
+            return crashes.verdict_for(loop, run.failure, name=advice)
     finished = [run for run in evidence.runs if run.episodes and not run.failure]
     if not finished:
         return judge_steps(loop, evidence, key)
     for run in finished:
         expected = run.totals(run.steps.reward)
         if not totals_match(run, expected):
+            if run.episodes != run.lesson.episodes:
+                return judge_steps(loop, evidence, key)
             name = _look_up("totals", evidence._replace(runs=finished))
             return failed(str(run), _totals_fact(run), name=name)
     return PASSED
@@ -147,31 +152,34 @@ def _wrong_actions(evidence: Evidence) -> Iterator[Finding]:
         return
     tallies = evidence.tallies()
     implied = chance.implied_epsilons(tallies)
-    behaved = (
-        f"Episodes given epsilon {wording.sequence(implied)} behaved like "
-        f"{wording.sequence(round(value, 2) for value in implied.values())}."
+    behaved = "Over all runs, epsilon " + ", ".join(
+        f"{given:g} behaved like {value:.2f}" for given, value in implied.items()
     )
     for run in evidence.runs:
         steps = run.steps
-        for i in np.flatnonzero((run.epsilons(steps.episode) == 0) & ~run.greedy(steps.state)):
+        for i in run.strays(run.choices()):
             row = run.tables[i, steps.state[i]]
             facts = [
                 f"{run} episode {steps.episode[i]}, step {steps.t[i]}",
                 f"state {steps.state[i]} had values {wording.sequence(row)}, and epsilon was 0",
                 f"expected action {row.argmax()}, yours {steps.action[i]}",
             ]
-            yield Finding("actions", [*facts, behaved])
-    worst = chance.worst_rate(tallies, (p or {"0": 0.0} for p in evidence.probabilities(tallies)))
-    if worst and worst.surprise > chance.IMPOSSIBLE:
-        case = worst.tally.case
-        where = f"With {len(case.q_values)} actions, in episodes with epsilon {case.epsilon:g}:"
-        aside = "" if worst.action is None else ", counting steps where it was not the best"
-        yield Finding("actions", [where, f"{worst}{aside}", behaved])
+            # Rounded, so that a right helper is not caught out by a near tie.
+            case = Case(q_values=row.round(2).tolist())
+            yield Finding("actions", [*facts, f"{behaved}." if implied else ""], case)
+    # SARSA chooses each episode's first action in a line of its own, so that is tested apart.
+    for some, steps_meant in ((tallies, "steps"), (evidence.tallies(first_steps), "first steps")):
+        worst = chance.worst_rate(some, (p or {"0": 0.0} for p in evidence.probabilities(some)))
+        if worst and worst.surprise > chance.IMPOSSIBLE:
+            n_actions, epsilon = len(worst.tally.case.q_values), worst.tally.case.epsilon
+            where = f"With {n_actions} actions, on {steps_meant} with epsilon {epsilon:g}:"
+            aside = "" if worst.action is None else ", counting steps where it was not the best"
+            yield Finding("actions", [where, f"{worst}{aside}", f"{behaved}."])
 
 
 def _off_policy(run: Run) -> Iterator[Finding]:
     steps, policy = run.steps, run.lesson.policy
-    for i in np.flatnonzero(~run.follows_policy(steps.state)):
+    for i in run.strays(run.choices()):
         state = steps.state[i]
         where = f"{run} episode {steps.episode[i]}, step {steps.t[i]}, in state {state}"
         fact = f"expected one of the policy's actions {policy[state]}, yours {steps.action[i]}"
@@ -205,7 +213,11 @@ def _explain(loop: str, finding: Finding, evidence: Evidence, key: Key) -> Name 
     name = None
     if finding.symptom == "actions" and evidence.probs:
         name = _wrong_selection(evidence, evidence.tallies(), key)
-    elif finding.case and any(run.moved().any() for run in evidence.runs):
+    elif (
+        finding.symptom == "table"
+        and finding.case
+        and any(run.moved().any() for run in evidence.runs)
+    ):
         name = _wrong_rule(LOOPS[loop], evidence, key)
         name = name and name._replace(hint=name.hint.format_map(wording.facts(finding.case)))
     return name or only(_listed(finding.symptom, evidence, loose=True))
@@ -223,7 +235,8 @@ def _wrong_rule(function: str, evidence: Evidence, key: Key) -> Name | None:
         # Where the next action is unknown, so is the right number.
         if observation.case.next_action >= 0 or observation.case.terminated
     ]
-    return key.explain_values(function, seen)
+    name = key.explain_values(function, seen)
+    return name if name and name.id else None  # a bare hint speaks of another step
 
 
 def _wrong_selection(evidence: Evidence, tallies: list[Tally], key: Key) -> Name | None:

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from checker.audit.evidence import Evidence, Rewrite
+from checker.audit.evidence import Change, Evidence, Rewrite
 from checker.audit.replay import Update
 from checker.audit.run import Run
 from checker.audit.steps import UNPLAYED, Steps
@@ -39,6 +39,11 @@ def feeds(*rewrites: Rewrite, by_episode: bool | None = None) -> Callable[[Evide
         by_episode in (None, evidence.runs[0].update.by_episode)
         and any(map(evidence.table_fits, rewrites))
     )
+
+
+def chooses(*changes: Change) -> Callable[[Evidence], bool]:
+    """The loop chooses its actions as one of these changes says."""
+    return lambda evidence: any(map(evidence.actions_fit, changes))
 
 
 def always(holds: Callable[[Run], object]) -> Callable[[Evidence], bool]:
@@ -86,12 +91,14 @@ def _learns_from_next_action(evidence: Evidence) -> bool:
 
 
 def _asks_by_step(run: Run) -> bool:
-    t = np.append(run.steps.t, 0)
     asked, taken = np.array(run.record.asked, dtype=np.int64).reshape(-1, 2).T
-    taken = taken.clip(0, len(t) - 1)
+    taken = taken.clip(0, len(run.steps.t) - 1)
+    t, episode = run.steps.t, run.steps.episode
+    # Calls with the episode's number may be there too, their results unused.
+    odd = (asked != episode[taken]) & (asked != episode[taken - 1])
     near_count = np.abs(asked - taken) <= 1
     near_t = (np.abs(asked - t[taken]) <= 1) | (np.abs(asked - t[taken - 1]) <= 2)
-    return len(set(asked)) > 2 and (near_count.all() or near_t.all())
+    return len(set(asked[odd])) > 2 and bool(near_count[odd].all() or near_t[odd].all())
 
 
 def _asks_once(run: Run) -> bool:
@@ -138,6 +145,13 @@ MISTAKES = [
         lambda e: _overran(e) == (False, False),
         "Your loop ends episodes by a rule of its own, such as a step limit or a certain reward. "
         "Only terminated and truncated end an episode.",
+    ),
+    LoopMistake(
+        "wrong-episode-count",
+        ("episodes",),
+        always(lambda run: run.episodes == 1),
+        "Only the first episode took any steps. Is `return` inside the episode loop, or is a flag "
+        "such as `done` left set from one episode to the next?",
     ),
     LoopMistake(
         "wrong-episode-count",
@@ -233,6 +247,20 @@ MISTAKES = [
         "Your update is given the episode's total so far. It needs this step's reward alone.",
     ),
     LoopMistake(
+        "alpha-gamma-swapped",
+        ("table",),
+        feeds(lambda s: s._replace(alpha=s.gamma, gamma=s.alpha or 0), by_episode=False),
+        "Your update is given alpha and gamma the wrong way round.",
+    ),
+    LoopMistake(
+        "truncation-mishandled",
+        ("table",),
+        always(lambda run: run.steps.truncated[run.wrong_updates(run.steps, run.update)].all()),
+        "Your loop goes wrong only at the time limit. There, TD methods bootstrap as on any other "
+        "step, and Monte Carlo learns from just the rewards that it saw.",
+        loose=True,
+    ),
+    LoopMistake(
         "updates-twice",
         ("table",),
         feeds(lambda s: s._replace(updates=s.updates * 2)),
@@ -305,19 +333,49 @@ MISTAKES = [
     LoopMistake(
         "next-action-from-old-state",
         ("actions",),
-        lambda e: e.actions_fit(state=lambda s: s.previous_state),
+        chooses(lambda c, s: c._replace(state=s.previous_state)),
         "You choose each action for the state that you have just left. Use the next state.",
     ),
     LoopMistake(
         "state-not-advanced",
         ("actions",),
-        lambda e: e.actions_fit(state=lambda s: s.state[s.since]),
+        lambda e: (
+            not e.every(_keeps_first_action)
+            and e.actions_fit(lambda c, s: c._replace(state=s.state[s.since]))
+        ),
         "You choose every action for the episode's first state. Move `state` on after each step.",
+    ),
+    LoopMistake(
+        "first-action-chosen-wrongly",
+        ("actions",),
+        lambda e: e.probs and e.actions_fit(lambda c, s: c._replace(counted=s.t > 0)),
+        "Only each episode's first action goes wrong. Choose it after the reset, epsilon-greedily "
+        "for the new state, with this episode's epsilon.",
+    ),
+    LoopMistake(
+        "acts-on-old-values",
+        ("actions",),
+        lambda e: (
+            e.probs
+            and chooses(
+                lambda c, s: c._replace(table=s.since), lambda c, s: c._replace(table=s.t * 0)
+            )(e)
+        ),
+        "You choose actions by an old copy of the table. Use its values as they now stand.",
+    ),
+    LoopMistake(
+        "uses-action-mask",
+        ("actions",),
+        lambda e: e.probs and e.every(lambda run: (run.steps.state != run.steps.next_state).all()),
+        "You never take an action that the action mask rules out. Do not use the mask.",
     ),
     LoopMistake(
         "schedule-frozen",
         ("actions",),
-        lambda e: e.probs and (e.every(_asks_once) or e.actions_fit(episode=lambda s: s.t * 0)),
+        lambda e: (
+            e.probs
+            and (e.every(_asks_once) or e.actions_fit(lambda c, s: c._replace(episode=s.t * 0)))
+        ),
         "Every episode explores at the same rate. Episode k uses epsilon(k): ask again each time.",
     ),
     LoopMistake(
@@ -332,9 +390,9 @@ MISTAKES = [
         lambda e: (
             e.probs
             and (
-                e.actions_fit(episode=lambda s: s.episode + 1)
-                or e.actions_fit(episode=lambda s: s.episode - 1)
-                or e.actions_fit(episode=lambda s: np.maximum(s.episode - 1, 0))
+                e.actions_fit(lambda c, s: c._replace(episode=s.episode + 1))
+                or e.actions_fit(lambda c, s: c._replace(episode=s.episode - 1))
+                or e.actions_fit(lambda c, s: c._replace(episode=(s.episode - 1).clip(0)))
             )
         ),
         "Each episode explores at its neighbour's rate. Episode k, from 0, uses epsilon(k).",

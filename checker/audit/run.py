@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,15 @@ from checker.messages import Failure, Lesson, Record
 from reference_envs.model import Bools, Floats, Ints
 
 NEAR_TIE = 1e-4  # code may break ties with np.isclose, or with a little noise
+
+
+class Choices(NamedTuple):
+    """For each step, what its action is taken to have been chosen by."""
+
+    state: Ints
+    episode: Ints  # whose epsilon
+    table: Ints  # a place in Run.tables
+    counted: Bools  # whether to judge the step at all
 
 
 class Run:
@@ -73,32 +82,33 @@ class Run:
     def epsilons(self, episodes: Ints) -> Floats:
         return np.take(self.lesson.epsilons or [0.0], episodes, mode="wrap")
 
-    def rows(self, states: Ints) -> tuple[Floats, Floats]:
-        """Each state's values when the step was taken, and before the latest update."""
-        place = np.arange(len(states))
-        return self.tables[place, states], self.tables[np.maximum(place - 1, 0), states]
+    def choices(self) -> Choices:
+        """What right code chooses each action by."""
+        place = np.arange(len(self.steps.t))
+        return Choices(self.steps.state, self.steps.episode, place, place >= 0)
 
-    def greedy(self, states: Ints) -> Bools:
-        """Whether each action was best. It may be chosen before or after the latest update."""
-        place = np.arange(len(states))
-        now, before = (_best(rows)[place, self.steps.action] for rows in self.rows(states))
-        either: Bools = now | before
-        return either
+    def strays(self, choices: Choices) -> Ints:
+        """The steps whose action should have been a best one, or the policy's, and was not."""
+        actions = self.steps.action
+        if self.lesson.policy:
+            allowed = (np.array(self.lesson.policy)[choices.state] == actions[:, None]).any(axis=1)
+        else:
+            now, before = (
+                _best(rows)[np.arange(len(actions)), actions] for rows in self._rows(choices)
+            )
+            allowed = now | before | (self.epsilons(choices.episode) > 0)
+        return np.flatnonzero(choices.counted & ~allowed)
 
-    def follows_policy(self, states: Ints) -> Bools:
-        allowed = np.array(self.lesson.policy)[states]
-        follows: Bools = (allowed == self.steps.action[:, None]).any(axis=1)
-        return follows
-
-    def tallies(self, states: Ints, epsilons: Floats) -> list[Tally]:
+    def tallies(self, choices: Choices) -> list[Tally]:
         """The choices whose best action is beyond doubt, grouped by the look of their row."""
-        now, before = self.rows(states)
-        clear = (_best(now).sum(axis=1) == 1) & (now == before).all(axis=1)
+        now, before = self._rows(choices)
+        clear = choices.counted & (_best(now).sum(axis=1) == 1) & (now == before).all(axis=1)
         if not self.update.by_episode:
             # In a self-loop, whether SARSA's row changes depends on the very action drawn.
-            clear &= states != np.roll(self.steps.state, 1)
+            clear &= choices.state != np.roll(self.steps.state, 1)
         rows, actions = now[clear], self.steps.action[clear].tolist()
-        looks = (epsilons[clear], rows.argmax(axis=1), rows.argmin(axis=1), rows.max(axis=1) > 0)
+        epsilons = self.epsilons(choices.episode)[clear]
+        looks = (epsilons, rows.argmax(axis=1), rows.argmin(axis=1), rows.max(axis=1) > 0)
         groups = defaultdict(list)
         for i, look in enumerate(zip(*(column.tolist() for column in looks), strict=True)):
             groups[look].append(i)
@@ -109,6 +119,11 @@ class Run:
             )
             for look, members in groups.items()
         ]
+
+    def _rows(self, choices: Choices) -> tuple[Floats, Floats]:
+        """An action may be chosen after the latest update, or before it."""
+        now, before = choices.table, np.maximum(choices.table - 1, 0)
+        return self.tables[now, choices.state], self.tables[before, choices.state]
 
     def totals(self, rewards: Floats) -> Floats:
         return np.bincount(self.steps.episode, rewards).astype(np.float64)

@@ -1,15 +1,17 @@
 """Audits a run on Taxi as it goes, and scores the table by exact evaluation."""
 
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from checker import wording
+from checker import crashes, wording
 from checker.audit.replay import Update, differ
 from checker.audit.steps import Inconsistent, boundary_fault, read_steps, read_tables
 from checker.cases import label
-from checker.messages import Lesson, Stretch
+from checker.messages import Done, Failure, Lesson, Stretch
 from checker.settings import Training
+from checker.verdict import Name, Verdict, failed
 from reference_envs import planning, taxi
 from reference_envs.model import Floats, Ints
 
@@ -134,3 +136,27 @@ def _stuck(policy: Ints, start: int) -> str:
         f"From state {start} ({taxi.State.decode(start)}), it gets stuck at row {at.row}, "
         f"column {at.column}{aboard}, repeating {moves}."
     )
+
+
+def judge(
+    loop: str,
+    goal: Goal,
+    train: Callable[[int], tuple[TaxiAudit, Done | Failure]],
+    attempts: int,
+    wrong_helpers: Sequence[str],
+) -> Verdict:
+    advice = None
+    if wrong_helpers:
+        helpers = ", ".join(wrong_helpers)
+        advice = Name(None, f"This check runs on your own helpers, so first fix {helpers}.")
+    for attempt in range(attempts):
+        audit, reply = train(attempt)
+        after = f"After {audit.episodes:,} episodes on Taxi:"
+        if audit.reached:
+            return Verdict("passed", f"{after}\n{goal.describe(audit.table)}")
+        if audit.fault:
+            after = f"Stopped after {audit.episodes:,} episodes on Taxi. {audit.fault}"
+            break
+        if isinstance(reply, Failure):
+            return crashes.verdict_for(loop, reply, "On Taxi:", advice)
+    return failed(after, goal.describe(audit.students_table), name=advice)

@@ -7,6 +7,7 @@ import builtins
 import importlib.util
 import re
 import sys
+import time
 from importlib.machinery import FileFinder, SourceFileLoader
 from pathlib import Path
 from types import ModuleType
@@ -30,7 +31,7 @@ class Submission:
         self.reporter = Reporter(self.path.parent, request.stall_seconds)
         self.watchdog = Watchdog(request.stall_seconds, self.reporter.is_students)
         self.cut_lines: list[CutLine] = []
-        self.blank: set[str] = set()  # functions with nothing in their body
+        self.blank: set[str] = set()  # functions that are still stubs
         self.envs_reset: set[int] = set()
         self._unbound: dict[str, CutLine] = {}
         self._skip = request.skip
@@ -64,6 +65,8 @@ class Submission:
         # Old Gym is not on Gradescope, so it must not work locally either.
         sys.modules["gym"] = None  # type: ignore[assignment]
         builtins.input = _refuse_input
+        # Tutorials pause at every step for the viewer's sake, and nobody is watching.
+        vars(time)["sleep"] = lambda seconds: None
         reset = gym.Env.reset
 
         def watched_reset(env: Any, **options: Any) -> Any:
@@ -91,7 +94,7 @@ class Submission:
         ]
         for statement, code in zip(tree.body, compiled, strict=True):
             frame = self.reporter.frame(path, statement.lineno, "the top level")
-            if isinstance(statement, ast.FunctionDef) and module is self.module:
+            if isinstance(statement, ast.FunctionDef):
                 (self.blank.add if _is_blank(statement) else self.blank.discard)(statement.name)
             failure = self._skip.get(place(frame))
             if failure is None:
@@ -146,6 +149,7 @@ def _names_bound(statement: ast.stmt) -> list[str]:
 def _is_blank(function: ast.FunctionDef) -> bool:
     return all(
         isinstance(line, ast.Pass)
+        or (isinstance(line, ast.Raise) and "NotImplementedError" in ast.unparse(line))
         or (isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant))
         for line in function.body
     )

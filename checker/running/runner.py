@@ -60,7 +60,7 @@ class Runner:
         rule = self._find(request.function)
         if isinstance(rule, Failure):
             return rule
-        self._rejected = None
+        self._rejected, self.interrupted = None, False
         with ExitStack() as stack:
             for helper in request.stand_ins:
                 params = self._signatures[helper]
@@ -100,6 +100,11 @@ class Runner:
             if isinstance(error, IllegalAction | WrongResult):
                 self._rejected = error.value
             failure = self.submission.reporter.failure(error)
+        if failure.kind == "unwritten" and failure.message not in self.submission.blank:
+            failure.kind, failure.message = (
+                "error",
+                "still raises NotImplementedError. Remove that.",
+            )
         if name := undefined_name(failure):
             failure.message = clip(failure.message + self.submission.why_unbound(name), 900)
         return failure
@@ -133,8 +138,8 @@ class Runner:
             return Drawn(dict(Counter(actions)))
 
         drawn = self._attempt(draw, actions.__len__)
-        if isinstance(drawn, Failure) and self._rejected_best_value(q_values):
-            drawn.clue = "best-value"
+        if isinstance(drawn, Failure) and self._rejected_a_value(q_values):
+            drawn.clue = "action-value"
         return drawn
 
     def _play(self, rule: Rule, job: Play) -> Record:
@@ -147,8 +152,8 @@ class Runner:
             illegal = int(illegal)
         else:
             illegal = None
-            if isinstance(totals, Failure) and self._rejected_best_value(env.row):
-                totals.clue = "best-value"
+            if isinstance(totals, Failure) and self._rejected_a_value(env.row):
+                totals.clue = "action-value"
         return Record(
             env.pairs,
             [first for first in env.first_steps if first < len(env.pairs)],
@@ -172,13 +177,13 @@ class Runner:
 
         return self._attempt(train, env.progress)
 
-    def _rejected_best_value(self, row: Floats) -> bool:
-        """Whether what was offered as an action is the row's best value, and not its position."""
+    def _rejected_a_value(self, row: Floats) -> bool:
+        """Whether what was offered as an action is one of the row's values, and no position."""
         offered = self._rejected
         return (
             isinstance(offered, Real)
-            and offered in (row.max(), np.trunc(row.max()))
-            and offered != row.argmax()
+            and offered in (*row, *np.trunc(row))
+            and offered not in range(len(row))
         )
 
 

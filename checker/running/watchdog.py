@@ -7,9 +7,10 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from time import sleep  # bound now, since loading a submission replaces time.sleep
 
 TICK_SECONDS = 0.1
-WALL_FACTOR = 3  # code that sleeps uses no CPU time, so the clock stops it a little later
+WALL_FACTOR = 3  # code that waits uses no CPU time, so the clock stops it a little later
 # Importing a library or sitting in a debugger is slow, and is no stall.
 EXCUSED = ("<frozen importlib", "bdb.py", "pydevd")
 
@@ -41,7 +42,7 @@ class Watchdog:
     def _patrol(self) -> None:
         seen, cpu, wall = None, 0.0, 0.0
         while True:
-            time.sleep(TICK_SECONDS)
+            sleep(TICK_SECONDS)
             progress = self._progress
             now = (self._turn, progress()) if progress else None
             if now is None or now != seen or self._excused():

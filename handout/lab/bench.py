@@ -1,6 +1,8 @@
 """Runs your functions, once they have passed their checks, and keeps what they did."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +20,13 @@ FIGURES = FOLDER / "figures"
 NAMES = {"mc_control": "Monte Carlo", "sarsa": "SARSA", "q_learning": "Q-learning"}
 
 Schedule = Callable[[int], float]
+
+
+@contextmanager
+def silenced() -> Iterator[None]:
+    """Hides what your code prints, which would bury the results."""
+    with open(os.devnull, "w", encoding="utf-8") as nowhere, redirect_stdout(nowhere):
+        yield
 
 
 class Run(NamedTuple):
@@ -46,13 +55,15 @@ class SnapshotEnv(TableEnv):
 
 class Bench:
     def __init__(self) -> None:
-        self._exam = local_exam(Paper.read(), FOLDER / "agents.py")
+        with silenced():
+            self._exam = local_exam(Paper.read(), FOLDER / "agents.py")
         self.settings = self._exam.paper.settings
 
     def __getattr__(self, function: str) -> Any:
         """bench.sarsa_update is your sarsa_update, and so on."""
         return self._exam.key.rules[function]
 
+    @silenced()
     def problem(self, *functions: str) -> str | None:
         """Why these functions cannot be used yet, if they cannot."""
         if isinstance(self._exam.loaded, Failure):
@@ -60,14 +71,18 @@ class Bench:
         for function in functions:
             for check in checks_of(function).values():
                 if check.kind != "taxi" and not (verdict := self._exam.verdict(check)).passed:
-                    if verdict.waiting:
-                        return f"{function} is {verdict.text}."
-                    advice = (
-                        f"{function} fails check {check.number}: run pytest -k part{check.part}"
+                    if verdict.status == "failed":
+                        return (
+                            f"{function} fails check {check.number}: run pytest -k part{check.part}"
+                        )
+                    return (
+                        f"{function} is {verdict.text}."
+                        if verdict.status == "waiting"
+                        else verdict.text
                     )
-                    return verdict.text if verdict.brief else advice
         return None
 
+    @silenced()
     def control(
         self,
         loop: str,

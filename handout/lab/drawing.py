@@ -36,7 +36,7 @@ def panels(title: str, count: int, rows: int = 1) -> tuple[Figure, list[Axes]]:
 
 
 def seeds(count: int, label: str) -> "tqdm[int]":
-    return tqdm(range(count), desc=f"  {label}", leave=False, unit="seed")
+    return tqdm(range(count), desc=f"  {label}", leave=False, unit="run")
 
 
 def band(axes: Axes, x: ArrayLike, runs: ArrayLike, label: str, colour: str, **style: Any) -> None:

@@ -46,10 +46,13 @@ def explore(bench: Bench) -> Result:
         rounds.append(planning.policy_values(model, policy, 1.0)[cells])
     improve.plot(cells, rounds[0], "o-", color=GREY, label="prefers right")
     improve.plot(cells, rounds[1], "o-", color=COLOURS["mc_control"], label="improved once")
-    improve.plot(cells, rounds[-1], "x:", color="black", label="improved three times")
+    improve.plot(cells, rounds[-1], "x:", color="black", label="further improvements: no change")
+    improve.axvline(model.starts[0], color=GREY, linewidth=0.8, label="start")
     improve.set(title="Improving an ε-greedy policy (ε 0.6)", xlabel="cell", ylabel="true value")
     improve.legend()
-    numbers["least change in a true value, over all improvements"] = np.diff(rounds, axis=0).min()
+    numbers["most that an improvement lowered any true value"] = max(
+        -np.diff(rounds, axis=0).min(), 0
+    )
     numbers["gain in the start's true value"] = (rounds[-1] - rounds[0])[model.starts[0] - 1]
     return Result(figure, numbers)
 

@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from lab.bench import NAMES, Bench, episodes_of
+from lab.bench import NAMES, Bench, episodes_of, silenced
 from lab.drawing import COLOURS, GREY, Result, band, curve, level, panels, rms, seeds
 from reference_envs import planning, taxi
 from reference_envs.model import Floats
@@ -51,10 +51,12 @@ def curves(bench: Bench) -> Result:
         level(axes, values.mean(), f"optimum ({values.mean():.4g})")
         axes.set(xlabel="episode", ylabel=label)
         axes.legend()
-    greedy.set_ylim(-250, 25)
+    greedy.set_ylim(-750, 40)
+    earned.set_ylim(-750, 40)
     return Result(figure, numbers)
 
 
+@silenced()
 def offpolicy(bench: Bench) -> Result:
     """Q-learning finds the optimal values in a log of purely random driving."""
     model, episodes, every, gamma = taxi.model(), 1200, 25, 0.9
@@ -134,5 +136,10 @@ def sweep(bench: Bench) -> Result:
             )
             text = f"{share:.0f}%" + (f"\n{mark}" if mark else "")
             each.text(column, row, text, ha="center", va="center", bbox=box)
-    numbers = {f"% delivered, {name}": delivered[settings.index(s)] for s, name in marks.items()}
+    figure.supxlabel(
+        "Boxed: the settings of the lecture's sample code, and those of its tip.", size=10
+    )
+    numbers = {
+        f"% delivered, {name}'s settings": delivered[settings.index(s)] for s, name in marks.items()
+    }
     return Result(figure, numbers | {"% delivered, best settings": delivered.max()})

@@ -4,7 +4,7 @@ from random import Random
 
 import numpy as np
 
-from lab.bench import Bench, SnapshotEnv, episodes_of
+from lab.bench import Bench, SnapshotEnv, episodes_of, silenced
 from lab.drawing import COLOURS, GREY, Result, band, panels, rms, seeds
 from reference_envs import planning, teaching
 from reference_envs.model import Floats
@@ -12,6 +12,7 @@ from reference_envs.model import Floats
 EPISODES, SEEDS, ALPHA, FIRST_GUESS = 100, 100, 0.1, 0.5
 
 
+@silenced()
 def prediction(bench: Bench) -> Result:
     """TD(0) against Monte Carlo on a random walk, and first visits against every visit."""
     model = teaching.random_walk()

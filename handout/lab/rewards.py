@@ -52,6 +52,11 @@ def shaping(bench: Bench) -> Result:
         changed = (_best_actions(model) != _best_actions(sparse)).any(axis=1)[:-1].sum()
         numbers[f"{name}: mean steps in an episode"] = float(steps.mean())
         numbers[f"{name}: cells whose best actions change"] = float(changed)
+    figure.supxlabel(
+        "Sparse: 1 at the goal.   Potential-based: that, plus γΦ(s′) − Φ(s), where Φ rises towards "
+        "the goal.   Bonus: that, plus 0.3 for each step nearer.",
+        size=9,
+    )
     level(learning, 2 * (SIZE - 1), "shortest path")
     learning.set(title=f"Q-learning (mean of {SEEDS} seeds)", xlabel="episode")
     learning.set_ylabel(f"steps in an episode (at most {sparse.time_limit})")

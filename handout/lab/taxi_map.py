@@ -16,10 +16,16 @@ STAND_COLOURS = ("#d62728", "#2ca02c", "#e6b800", "#1f77b4")
 
 
 def as_text(state: int) -> str:
-    """The taxi is T when empty, and @ with the passenger on board."""
     now = taxi.State.decode(state)
     lines = [list(line) for line in taxi.MAP]
-    lines[now.row + 1][2 * now.column + 1] = "@" if now.passenger == taxi.IN_TAXI else "T"
+    here, stands = (now.row, now.column), list(taxi.STANDS.values())
+    marks = {stands[now.destination]: "*"}
+    if now.passenger == taxi.IN_TAXI:
+        marks[here] = "@"
+    else:
+        marks |= {stands[now.passenger]: "p", here: "T"}
+    for (row, column), mark in marks.items():
+        lines[row + 1][2 * column + 1] = mark
     return "\n".join(map("".join, lines))
 
 
@@ -33,6 +39,9 @@ def draw_policy(q: Floats, start: int, title: str) -> Figure:
     }
     figure = Figure(figsize=(10, 5), layout="constrained")
     figure.suptitle(f"{title}: each cell's greedy action and its value", fontweight="bold")
+    figure.supxlabel(
+        "Cells that no good route passes through are seldom visited, and stay unlearned.", size=9
+    )
     cells = list(np.ndindex(taxi.SIZE, taxi.SIZE))
     states = np.array(
         [

@@ -13,7 +13,7 @@ from checker.paper import Paper  # noqa: E402
 from checker.summary import summary  # noqa: E402
 
 AGENTS = Path(__file__).parent.parent / "agents.py"
-EXAM = pytest.StashKey()
+EXAM, CHOSEN = pytest.StashKey(), pytest.StashKey()
 
 
 @pytest.fixture(scope="session")
@@ -22,9 +22,25 @@ def exam(pytestconfig):
     return pytestconfig.stash[EXAM]
 
 
+def pytest_collection_finish(session):
+    calls = [item.callspec.params for item in session.items if hasattr(item, "callspec")]
+    session.config.stash[CHOSEN] = [params["check"] for params in calls if "check" in params]
+
+
+def pytest_sessionfinish(session):
+    # pytest counts a skip as a success, but a check that is waiting has not passed.
+    stash = session.config.stash
+    if session.exitstatus == 0 and EXAM in stash:
+        verdicts = stash[EXAM].verdicts
+        session.exitstatus = int(
+            any(not verdicts[c].passed for c in stash[CHOSEN] if c in verdicts)
+        )
+
+
 def pytest_terminal_summary(terminalreporter, config):
     if EXAM in config.stash:
-        for line in summary(config.stash[EXAM], config.get_terminal_writer().fullwidth):
+        width = config.get_terminal_writer().fullwidth
+        for line in summary(config.stash[EXAM], config.stash[CHOSEN], width):
             terminalreporter.line(line)
     # With --tb=no, a fault in the tests themselves would otherwise be silent.
     for report in terminalreporter.getreports("error") + terminalreporter.getreports("failed"):

@@ -18,7 +18,7 @@ from checker.rubric import CHECKS
 )
 def test(check, exam):
     verdict = exam.verdict(check)
-    if verdict.waiting:
+    if verdict.status == "waiting":
         pytest.skip(verdict.text)
     if not verdict.passed:
         pytest.fail(verdict.text, pytrace=False)

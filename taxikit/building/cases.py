@@ -130,6 +130,9 @@ ROWS: Plan = [
     (1, rows(9, CLOSE, [0.0], best_at=[8])),
     (1, rows(5, PRECISE, [0.0])),
     (1, rows(3, CLOSE, [0.05, 0.1])),
+    (1, rows(3, [-3.0, -1.5, 0.0], [0.0])),
+    (1, rows(3, [-2.0, 0.0, 2.0], [0.0])),
+    (1, rows(3, [0.001, 0.0015, 0.0018], [0.0], best_at=[1])),
     (1, rows(3, epsilons=[0.4], best_at=[0, 2])),
     (1, rows(5, epsilons=[0.0], best_at=[1, 3])),
     (1, st.just(Case(q_values=[0.0] * 5, epsilon=0.3))),
@@ -182,14 +185,14 @@ STEPS: Plan = [
 ]
 
 
-def generate(seed: int) -> dict[str, dict[str, list[Case]]]:
-    """For each single-step function, the cases of each of its checks."""
+def generate(seed: int) -> dict[str, list[Case]]:
+    """The cases for each single-step function."""
 
     def drawn(label: str, plan: Plan) -> list[Case]:
         return _draw(plan, derive(seed, label))
 
-    def td(cases: list[Case]) -> dict[str, list[Case]]:
-        return {"ordinary": cases, "terminal": [replace(c, terminated=True) for c in cases]}
+    def td(cases: list[Case]) -> list[Case]:
+        return cases + [replace(case, terminated=True) for case in cases]
 
     some_rows, some_episodes = drawn("rows", ROWS), drawn("episodes", EPISODES)
     q_steps = drawn("steps", STEPS)
@@ -198,13 +201,10 @@ def generate(seed: int) -> dict[str, dict[str, list[Case]]]:
         for case in q_steps
     ]
     return {
-        "epsilon_greedy_probs": {"values": some_rows + drawn("more rows", MORE_ROWS)},
-        "epsilon_greedy": {"distribution": some_rows},
-        "discounted_returns": {"values": drawn("returns", RETURNS)},
-        "mc_update": {
-            "constant": some_episodes,
-            "average": [replace(case, alpha=None) for case in some_episodes],
-        },
+        "epsilon_greedy_probs": some_rows + drawn("more rows", MORE_ROWS),
+        "epsilon_greedy": some_rows,
+        "discounted_returns": drawn("returns", RETURNS),
+        "mc_update": some_episodes + [replace(case, alpha=None) for case in some_episodes],
         "td0_update": td(v_steps),
         "sarsa_update": td(q_steps),
         "q_learning_update": td([replace(case, next_action=0) for case in q_steps]),

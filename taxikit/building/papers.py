@@ -7,7 +7,7 @@ from autograder.diagnosis.rules import SIGNATURES, TD, ignoring_termination
 from checker import wording
 from checker.cases import Case, Outcome, Rule, same, try_rule
 from checker.paper import Lookalike, Paper, Question, derive
-from checker.rubric import LOOPS
+from checker.rubric import LOOPS, aspect_of, rule_for
 from solution import agents
 from taxikit import KitError
 from taxikit.building import cases, lessons
@@ -26,26 +26,20 @@ def set_paper(assignment: Assignment, audience: Audience) -> Paper:
         seed,
         assignment.settings,
         SIGNATURES,
-        {
-            function: _question(function, groups)
-            for function, groups in cases.generate(seed).items()
-        },
+        {function: _question(function, asked) for function, asked in cases.generate(seed).items()},
         {loop: lessons.generate(loop, derive(seed, loop, "lessons")) for loop in LOOPS},
     )
 
 
-def _question(function: str, groups: dict[str, list[Case]]) -> Question:
-    asked = [case for group in groups.values() for case in group]
-    aspects = [aspect for aspect, group in groups.items() for _ in group]
-    # Draws are judged against probabilities.
-    judged_as = "epsilon_greedy_probs" if function == "epsilon_greedy" else function
+def _question(function: str, asked: list[Case]) -> Question:
+    judged_as = rule_for(function)
 
     def outcomes(rule: Rule, only: str | None = None) -> list[Outcome | None]:
         return [
             try_rule(judged_as, rule, SIGNATURES[judged_as], case)
-            if only in (None, aspect)
+            if only in (None, aspect_of(function, case))
             else None
-            for case, aspect in zip(asked, aspects, strict=True)
+            for case in asked
         ]
 
     expected = [outcome for outcome in outcomes(getattr(agents, judged_as)) if outcome is not None]
@@ -70,4 +64,4 @@ def _question(function: str, groups: dict[str, list[Case]]) -> Question:
                 both = outcomes(ignoring_termination(function, rule), "terminal")
                 if not all(same(a, b) for a, b in zip(both, wrong, strict=True) if a is not None):
                     lookalikes.append(Lookalike(PAST_TERMINAL.name, both, "terminal"))
-    return Question(asked, aspects, expected, lookalikes)
+    return Question(asked, expected, lookalikes)

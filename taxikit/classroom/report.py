@@ -51,7 +51,7 @@ def write(marks: list[Marks], course: str, rubric: Results, path: Path) -> None:
     path.write_text(page, encoding="utf-8", errors="replace")
 
 
-def _hints() -> dict[str, str]:
+def _hints() -> dict[str | None, str]:
     """What students were told of each listed mistake, less the numbers of their own case."""
     names = [name for name, _ in crashes.CRASHES]
     names += [mistake.name for mistake in loop_mistakes.MISTAKES]
