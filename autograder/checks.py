@@ -11,8 +11,11 @@ from checker.cases import Case, Outcome, outcome_of
 from checker.exam import Exam
 from checker.messages import Failure
 from checker.paper import Paper
-from checker.rubric import CHECKS, Check
+from checker.rubric import CHECKS, Check, checks_of
 from checker.verdict import Verdict
+
+# It runs beside the other checks, in a worker of its own, and is the last to be waited for.
+LONGEST = checks_of("mc_control")["taxi"]
 
 
 class Checks(unittest.TestCase):
@@ -41,7 +44,8 @@ def build_suite(paper: Paper, exam: Callable[[], Exam]) -> unittest.TestSuite:
     # Tests run in order of name. Loops go first, as they can overturn a helper's pass, and Taxi
     # goes last, so that a slow run cannot starve the others of time.
     order = ("loop", "exact", "taxi")
-    for place, check in enumerate(sorted(CHECKS, key=lambda check: order.index(check.kind))):
+    in_order = sorted(CHECKS, key=lambda check: (order.index(check.kind), check == LONGEST))
+    for place, check in enumerate(in_order):
         methods[f"test_~{place:03}"] = _method(check, paper)
     return unittest.defaultTestLoader.loadTestsFromTestCase(type("Checks", (Checks,), methods))
 

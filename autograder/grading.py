@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from autograder import upload
+from autograder.checks import LONGEST
 from autograder.isolation.channel import Containment
 from autograder.isolation.launch import Process
 from autograder.isolation.remote import RemoteStudent, Terms
@@ -14,10 +15,8 @@ from autograder.results import Results, run_checks
 from checker.exam import Exam
 from checker.messages import Failure, Reply, Request, Responder
 from checker.paper import Paper, derive
-from checker.rubric import Check, checks_of
+from checker.rubric import Check
 from checker.verdict import Verdict
-
-LONGEST = checks_of("mc_control")["taxi"]
 
 
 class NoStudent:
