@@ -11,7 +11,15 @@ from mutmut.mutation.mutators import mutation_operators
 from solution import alternatives
 
 # The mutants that keep every rule, by a piece of the changed line, and why they do.
-EQUIVALENT: dict[str, str] = {}
+EQUIVALENT = {
+    "+ if rng.random() <= epsilon": "A draw equals epsilon with probability 2**-53 at most.",
+    "returns, strict=None)": "There is one return for each step, so the lengths always agree.",
+    "returns, strict=False)": "As above.",
+    "returns, )": "As above.",
+    "q.shape, dtype=None)": "Floats count as well as integers do, and the caller never sees them.",
+    "np.zeros(q.shape, )": "As above.",
+    "- done = False + done = None": "Both are false.",
+}
 
 
 class Mutant(NamedTuple):

@@ -158,9 +158,8 @@ class Root:
         start = time.monotonic()
         self.run([*wrapper, "/autograder/run_autograder"], limits)
         results = json.loads((self._site / "results" / "results.json").read_bytes())
-        return -1 if results["extra_data"]["grader_fault"] else results[
-            "score"
-        ], time.monotonic() - start
+        score = -1 if results["extra_data"]["grader_fault"] else results["score"]
+        return score, time.monotonic() - start
 
 
 def main(bundle: Path, pythons: list[str]) -> bool:

@@ -4,10 +4,16 @@ import json
 import subprocess
 import sys
 import tempfile
+import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 
+import gymnasium as gym
+import numpy as np
+
 from benchmarks.harness import CONVENTIONAL, TAXIKIT, Command, Site, measure, unzip, write_upload
+from reference_envs import taxi
 from solution import alternatives
 from solution.alternatives import Wrong
 from taxikit import KIT
@@ -39,6 +45,17 @@ def compare(
     a, b = (median(side) for side in zip(*times, strict=True))
     ratio = median(a / b for a, b in times)
     print(f"| {name} | {a:.2f} s | {b:.2f} s | {ratio:.2f} | {target} |", flush=True)
+
+
+def step_microseconds(env: gym.Env[int, int]) -> float:
+    """Over 1,000 episodes of random moves, resets included."""
+    actions = np.random.default_rng(0).integers(4, size=200).tolist()
+    start = time.perf_counter()
+    for _ in range(1000):
+        env.reset()
+        for action in actions:
+            env.step(action)
+    return (time.perf_counter() - start) * 1000 / len(actions)
 
 
 def main(folder: Path) -> None:
@@ -76,6 +93,11 @@ def main(folder: Path) -> None:
     peak = max(measure(lean, watch_memory=True).megabytes for _ in range(PAIRS))
     print(f"\nPeak memory of all processes: {peak:.0f} MB (target: under 250)")
     print(f"experiments.py: {measure([sys.executable, 'experiments.py'], student).wall:.0f} s")
+    ours, theirs = (
+        median(step_microseconds(make()) for _ in range(PAIRS))
+        for make in (taxi.make, partial(gym.make, "Taxi-v4"))
+    )
+    print(f"A Taxi step: {ours:.2f} µs; with gym.make, {theirs:.2f} µs ({theirs / ours:.0f} times)")
 
 
 if __name__ == "__main__":

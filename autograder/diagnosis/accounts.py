@@ -15,6 +15,7 @@ from checker.verdict import Name
 from solution import agents
 
 CONSTANTS = [0.001, 0.005, 0.995, 0.999, *(k / 100 for k in range(101))]
+CLIPS = (1, 2, 5, 10, 20, 50, 100)
 
 Account = tuple[Name, Callable[[Case], Outcome | None]]
 
@@ -119,6 +120,9 @@ def accounts(function: str) -> Iterator[Account]:
             yield Name("wrong-reward", hint), partial(_with_rewards, solve, change)
     if function in TD:
         yield from _next_value_accounts(function)
+        for limit in CLIPS:
+            hint = f"You clip the TD error to between -{limit} and {limit}. Use all of it."
+            yield Name("error-clipped", hint), partial(_clipped, solve, limit)
     for words, change in ROUNDINGS.items():
         hint = f"Your result is the right one, {words}. Keep its full precision."
         yield Name("result-rounded", hint), partial(_rounded, solve, change)
@@ -160,6 +164,14 @@ def _with_rewards(solve: Solver, change: Callable[[float], float], case: Case) -
     rewards = [change(reward) for reward in case.rewards]
     episode = [(state, action, change(reward)) for state, action, reward in case.episode]
     return solve(replace(case, reward=change(case.reward), rewards=rewards, episode=episode))
+
+
+def _clipped(solve: Solver, limit: float, case: Case) -> Outcome | None:
+    reach = limit * (case.alpha or 0)
+    return {
+        key: min(max(value, case.entry(key) - reach), case.entry(key) + reach)
+        for key, value in (solve(case) or {}).items()
+    }
 
 
 def _rounded(solve: Solver, change: Callable[[float], float], case: Case) -> Outcome | None:

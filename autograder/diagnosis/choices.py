@@ -14,6 +14,7 @@ from checker.key import Observation, Tally
 from checker.verdict import Name
 
 LEAST_DIFFERENCE = 0.03  # in a rate, for it to count as another rate
+SLIM_LEAD, CLEAR_LEAD = 0.001, 0.5  # of a row's best value over its second best
 
 
 def explain_choices(tallies: Sequence[Tally]) -> Name | None:
@@ -66,6 +67,13 @@ def kind_of_row(
             "share of epsilon, and the tied ones split the rest between them."
         )
         return Name("ties-mishandled", hint)
+    leads = [np.diff(sorted(each.case.q_values))[-1] for each in wrong]
+    if max(leads) < CLEAR_LEAD and any(0 < lead < SLIM_LEAD for lead in leads):
+        hint = (
+            "Your code goes wrong only when the best values are close, as if it rounded them or "
+            "added noise. The highest value is the best, however small its lead."
+        )
+        return Name("close-values-confused", hint)
     negative = [each for each in seen if max(each.case.q_values) <= 0 and each.case.epsilon < 1]
     if (
         len(wrong) > 1

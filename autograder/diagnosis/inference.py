@@ -25,7 +25,7 @@ ENTRIES: dict[str, Callable[[Case], tuple[int, ...]]] = {
     "the best action's": lambda c: (c.state, int(np.argmax(c.q[c.state]))) if c.q else (),
     "the transposed": lambda c: (c.action, c.state),
 }
-CONDITIONS: dict[str, Callable[[Case], Any]] = {
+STEP_CONDITIONS: dict[str, Callable[[Case], Any]] = {
     "the step stays in the same state": lambda c: c.state == c.next_state,
     "the reward is 0": lambda c: c.reward == 0,
     "the reward is negative": lambda c: c.reward < 0,
@@ -35,6 +35,10 @@ CONDITIONS: dict[str, Callable[[Case], Any]] = {
     "the next state is 0, which Python counts as false": lambda c: c.next_state == 0,
     "the next action is 0, which Python counts as false": lambda c: c.next_action == 0,
     "the action is 0, which Python counts as false": lambda c: c.action == 0,
+}
+EPISODE_CONDITIONS: dict[str, Callable[[Case], Any]] = {
+    "the same reward occurs twice": lambda c: len(set(c.rewards)) < len(c.rewards),
+    "a pair is visited twice": lambda c: len({step[:2] for step in c.episode}) < len(c.episode),
 }
 
 
@@ -51,11 +55,11 @@ def explain_values(function: str, seen: Sequence[Observation]) -> Name | None:
         or _wrong_shape(function, results)
         or _how_far(function, results)
     )
-    condition = _condition(seen) if function in TD else None
+    condition = _condition(function, seen)
     if condition is None:
         return name or _implied(function, wrong[0])
     if name is None:
-        return Name("special-case", f"Your update goes wrong only when {condition}.")
+        return Name("special-case", f"Your code goes wrong only when {condition}.")
     return name._replace(hint=f"{name.hint} This happens when {condition}.")
 
 
@@ -97,6 +101,10 @@ def _which_entries(function: str, results: Results) -> Name | None:
         return Name("input-changed", "You change q_values, which is a row of the caller's table.")
     if function in RETURN_VALUES:
         return None
+    if always(lambda case, expected, actual: same(_values(expected), _values(actual))):
+        return COUNT_OUT_OF_STEP.name
+    if always(lambda case, expected, actual: within(actual, expected)):
+        return Name("update-skipped", "Some entries that should move are left as they were.")
     # In a self-loop, the entry to change cannot be told from the next state's.
     results = [
         result
@@ -105,17 +113,14 @@ def _which_entries(function: str, results: Results) -> Name | None:
     ]
     if not results:
         return None
-    if always(lambda case, expected, actual: same(_values(expected), _values(actual))):
-        return COUNT_OUT_OF_STEP.name
-    if always(lambda case, expected, actual: within(actual, expected)):
-        return Name("update-skipped", "Some entries that should move are left as they were.")
     if always(lambda case, expected, actual: within(expected, actual)):
         hint = "The update itself is right, but you change other entries too. Leave them alone."
         return Name("extra-entries-changed", hint)
     if function in TD and always(lambda case, expected, actual: len(actual) <= 1):
         table = SIGNATURES[function][0]
+        known = [result for result in results if result[0].next_action >= 0] or results
         for words, entry in ENTRIES.items():
-            if all(actual.keys() <= {label(table, entry(case))} for case, _, actual in results):
+            if all(actual.keys() <= {label(table, entry(case))} for case, _, actual in known):
                 hint = f"You change {words} entry. Change the one for the step just taken."
                 return Name("wrong-entry", hint)
     if function in TD and always(lambda case, expected, actual: len(actual) > 1):
@@ -151,8 +156,8 @@ def _how_far(function: str, results: Results) -> Name | None:
     if len(shares) < 8 or not (short or all(right < theirs <= 1 for right, theirs in shares)):
         return None
     hint = (
-        "Your values head for the right target, but by the wrong step size: for instance "
-        "{1:.3g} of the way, where it should be {0:.3g}."
+        "Your values head for the right target, but by the wrong step size: in one of our "
+        "cases, {1:.3g} of the way where it should be {0:.3g}."
     )
     return Name(
         RATES["alpha"][0], hint.format(*max(shares, key=lambda pair: abs(pair[0] - pair[1])))
@@ -181,18 +186,21 @@ def _implied(function: str, observation: Observation) -> Name | None:
     return Name(None, f"The right update would give your number with {', or '.join(options)}.")
 
 
-def _condition(seen: Sequence[Observation]) -> str | None:
+def _condition(function: str, seen: Sequence[Observation]) -> str | None:
     """A feature that the wrong cases have, and the right ones lack."""
     telling = [observation for observation in seen if observation.expected]
     if all(not observation.right for observation in telling):
         return None
     wrong = [not observation.right for observation in telling]
-    falls = [
-        any(value < case.entry(key) for key, value in expected.items())
-        for case, expected, _ in telling
-    ]
-    features = {words: [holds(o.case) for o in telling] for words, holds in CONDITIONS.items()}
-    features |= {"the value should fall": falls, "the value should rise": [not f for f in falls]}
+    conditions = STEP_CONDITIONS if function in TD else EPISODE_CONDITIONS
+    features = {words: [holds(o.case) for o in telling] for words, holds in conditions.items()}
+    if function in TD:
+        falls = [
+            any(value < case.entry(key) for key, value in expected.items())
+            for case, expected, _ in telling
+        ]
+        features["the value should fall"] = falls
+        features["the value should rise"] = [not fall for fall in falls]
     for words, feature in features.items():
         with_it = [is_wrong for is_wrong, has in zip(wrong, feature, strict=True) if has]
         if sum(with_it) == sum(wrong) > len(with_it) / 2 and 3 * len(with_it) < 2 * len(wrong):

@@ -46,6 +46,10 @@ def _is_best(q: Floats) -> Any:
     return np.arange(len(q)) == q.argmax()
 
 
+def _without_best_share(q: Floats, epsilon: float) -> Floats:
+    return np.where(_is_best(q), 1 - epsilon, epsilon / len(q))
+
+
 def _fixed_count(n: int) -> Rules:
     return [
         *selection(lambda q, e: mixture(q, e, range(n))),
@@ -175,9 +179,12 @@ MISTAKES = [
     ),
     Mistake(
         "best-share-overwritten",
-        "The best action gets 1 - epsilon, but loses its share of epsilon, so the probabilities "
-        "do not sum to 1.",
-        [("epsilon_greedy_probs", lambda q, e: np.where(_is_best(q), 1 - e, e / len(q)))],
+        "The best action gets 1 - epsilon, but loses its share of epsilon. It gets both, and then "
+        "the probabilities sum to 1 with no rescaling.",
+        [
+            ("epsilon_greedy_probs", _without_best_share),
+            ("epsilon_greedy_probs", lambda q, e: _without_best_share(q, e) / (1 - e / len(q))),
+        ],
     ),
     Mistake(
         "epsilon-not-shared",
@@ -289,6 +296,12 @@ MISTAKES = [
         "Every action in a state gets the return from that state's first visit. "
         "Each pair needs the return from its own first visit.",
         mc(target_step=lambda pairs, t: [state for state, _ in pairs].index(pairs[t][0])),
+    ),
+    Mistake(
+        "returns-out-of-line",
+        "After a repeated pair, each pair gets an earlier step's return, as happens when you drop "
+        "the repeats and keep all the returns. Each pair needs the return from its own step.",
+        mc(target_step=lambda pairs, t: first_visits(pairs).index(t)),
     ),
     Mistake(
         "step-left-out",

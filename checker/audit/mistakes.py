@@ -113,6 +113,13 @@ def _one_start(run: Run) -> bool:
     return len(set(run.steps.state[run.steps.t == 0][1:])) == 1
 
 
+def _whole_as_it_goes(run: Run) -> Floats:
+    totals = np.zeros(run.episodes)
+    for k, reward in zip(run.steps.episode, run.steps.reward, strict=True):
+        totals[k] = int(totals[k] + reward)
+    return totals
+
+
 MISTAKES = [
     LoopMistake(
         "own-environment",
@@ -463,8 +470,17 @@ MISTAKES = [
     LoopMistake(
         "totals-made-whole",
         ("totals",),
-        lambda e: e.totals_fit(lambda r: np.trunc(r.totals(r.steps.reward))),
+        lambda e: (
+            e.totals_fit(lambda r: np.trunc(r.totals(r.steps.reward)))
+            or e.totals_fit(_whole_as_it_goes)
+        ),
         "Each total has lost its fraction, as it would in an integer array.",
+    ),
+    LoopMistake(
+        "returns-the-table",
+        ("totals",),
+        lambda e: e.totals_fit(lambda r: r.tables[-1].ravel()),
+        "That is the table, which the caller already has. Return each episode's total reward.",
     ),
     LoopMistake(
         "totals-every-step",

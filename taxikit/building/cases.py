@@ -29,6 +29,8 @@ REWARDS = [-4.5, -2.5, -1.5, -0.5, 0.5, 1.5, 3.5]
 ALPHAS = [0.2, 0.3, 0.4]
 GAMMAS = [0.75, 0.9, 0.95]
 EPSILONS = [0.2, 0.3, 0.4, 0.7, 0.8]
+# Distinct pairs that look alike as joined digits, or as state * n + action for n = 4, 6 or 10.
+COLLIDING = [(1, 11, -1), (11, 1, 2), (1, 0, -3), (0, 4, 5), (0, 6, -2), (0, 10, 3)]
 
 one_of = st.sampled_from
 
@@ -162,6 +164,7 @@ EPISODES: Plan = [
     (1, episodes("abA", counts=[[5000] * 3] * 3)),
     (2, episodes("aBcAbCaac", PRECISE, PRECISE, gamma=0.87654321)),
     (1, episodes("ab" * 105 + "cC", gamma=0.99)),
+    (1, episodes("ab", q=[[0.5] * 12] * 12, counts=[[1] * 12] * 12, episode=COLLIDING)),
 ]
 STEPS: Plan = [
     (6, steps()),
