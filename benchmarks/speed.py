@@ -93,11 +93,11 @@ def main(folder: Path) -> None:
     peak = max(measure(lean, watch_memory=True).megabytes for _ in range(PAIRS))
     print(f"\nPeak memory of all processes: {peak:.0f} MB (target: under 250)")
     print(f"experiments.py: {measure([sys.executable, 'experiments.py'], student).wall:.0f} s")
-    ours, theirs = (
+    fast, slow = (
         median(step_microseconds(make()) for _ in range(PAIRS))
         for make in (taxi.make, partial(gym.make, "Taxi-v4"))
     )
-    print(f"A Taxi step: {ours:.2f} µs; with gym.make, {theirs:.2f} µs ({theirs / ours:.0f} times)")
+    print(f"A Taxi step: {fast:.2f} µs; with gym.make, {slow:.2f} µs ({slow / fast:.0f} times)")
 
 
 if __name__ == "__main__":

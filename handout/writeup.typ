@@ -5,7 +5,7 @@
 #let title = "Model-free reinforcement learning on Taxi"
 
 #set document(title: title, date: none)
-#set page(paper: "us-letter", margin: (x: 2.4cm, y: 2.2cm), numbering: "1")
+#set page(paper: "us-letter", margin: (x: 2.4cm, y: 1.8cm), numbering: "1")
 #set text(size: 10.5pt, lang: "en")
 #set par(justify: true)
 #set table(stroke: (x, y) => (bottom: if y == 0 { 0.7pt } else { 0.3pt + luma(200) }), inset: (x: 6pt, y: 4pt))
