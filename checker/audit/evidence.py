@@ -39,12 +39,11 @@ class Evidence(NamedTuple):
     def table_fits(self, rewrite: Rewrite = as_played, rule: Rule | None = None) -> bool:
         """Whether the tables are what `rule` gives when it is fed the rewritten steps."""
         try:
-            return self.every(
-                lambda run: (
-                    not run.wrong_updates(
-                        rewrite(run.steps), run.update._replace(rule=rule or run.update.rule)
-                    ).size
-                )
+            return not any(
+                run.wrong_updates(
+                    rewrite(run.steps), run.update._replace(rule=rule or run.update.rule)
+                ).size
+                for run in (self.runs[0].opening, *self.runs)
             )
         except (ArithmeticError, LookupError, TypeError, ValueError):
             return False  # the account would have crashed, and the student's code did not

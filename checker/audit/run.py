@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from checker.audit.replay import Update, differ
 from checker.audit.steps import Steps, read_steps, read_tables
@@ -14,6 +16,7 @@ from checker.messages import Failure, Lesson, Record
 from reference_envs.model import Bools, Floats, Ints
 
 NEAR_TIE = 1e-4  # code may break ties with np.isclose, or with a little noise
+OPENING_EPISODES = 8
 
 
 class Choices(NamedTuple):
@@ -43,6 +46,21 @@ class Run:
             f"On a small environment ({n_states} states, {n_actions} actions, "
             f"time limit {self.lesson.model.time_limit}):"
         )
+
+    @cached_property
+    def opening(self) -> "Run":
+        """The first few episodes, which are enough to rule out most accounts of a mistake."""
+        record = self.record
+        if self.episodes <= OPENING_EPISODES:
+            return self
+        end = record.first_steps[OPENING_EPISODES]
+        shorter = replace(
+            record,
+            pairs=record.pairs[:end],
+            first_steps=record.first_steps[:OPENING_EPISODES],
+            tables=self.tables[: end + 1].tobytes(),
+        )
+        return Run(self.lesson, shorter, self.update)
 
     def expected_tables(self, steps: Steps, update: Update) -> Floats:
         """What each step should have made of the table that the student had before it."""
