@@ -3,6 +3,7 @@
 import math
 import multiprocessing
 from collections import defaultdict
+from contextlib import redirect_stdout
 from statistics import median
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ from taxikit.config import Assignment
 SOLUTIONS = ("solution", "inlined", "odd")
 TARGET = 1e-4
 CONFIDENCE = 0.95
-SEEDS_A_TASK = 25
+SEEDS_A_TASK = 50
 FULL_RUNS = 5  # of each solution go on past the threshold, to show how much room is left
 
 
@@ -112,7 +113,8 @@ def _run(task: Task) -> list[Trial]:
     trials = []
     for seed in task.seeds:
         full = seed < FULL_RUNS
-        audit, reply = proctor.train(task.loop, endless if full else goal, seed)
+        with redirect_stdout(None):  # some right solutions print as they learn
+            audit, reply = proctor.train(task.loop, endless if full else goal, seed)
         if problem := audit.fault or (isinstance(reply, Failure) and reply.message):
             raise KitError(f"{task.loop} in the right solution {task.solution} failed: {problem}")
         margins = {episodes: goal.margin(score) for episodes, score in audit.scores.items()}

@@ -95,6 +95,7 @@ def test_calibrate_reports_misses_and_fails_on_them(tmp_path):
     assert [row[-3] for row in rows] == ["3"] * 3 + ["0"] * 9
     assert float(rows[0][3]) < 0 < float(rows[3][3])
     assert done.returncode == 1 and "Not shown" in done.stdout
+    assert "episode 0" not in done.stdout
 
 
 @pytest.mark.parametrize(
