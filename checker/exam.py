@@ -17,6 +17,7 @@ from checker.rubric import LOOPS, Check, aspect_of, checks_of, helpers_of, rule_
 from checker.verdict import GraderFault, Verdict, not_run
 
 MOST_NOTES = 5
+SEE_WRITEUP = "See write-up §"
 INCONSISTENT = (
     "What your code reported is not something that a real run could give, so it earns nothing. "
     "Use env only through reset and step, and leave the grader's own objects alone."
@@ -162,4 +163,4 @@ def _consistent(judge: Callable[[], Verdict]) -> Verdict:
 def _with_section(check: Check, verdict: Verdict) -> Verdict:
     if verdict.status != "failed":
         return verdict
-    return verdict._replace(text=f"{verdict.text}\nSee write-up §{check.part}.")
+    return verdict._replace(text=f"{verdict.text}\n{SEE_WRITEUP}{check.part}.")

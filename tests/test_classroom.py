@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import zipfile
 import pytest
 
 from benchmarks.harness import write_upload
-from tests.helpers import QUICK_CONFIG, SOLUTION, copy_kit, taxikit, wrong
+from tests.helpers import QUICK_CONFIG, SOLUTION, copy_kit, redefined, taxikit, wrong
 
 METADATA = """\
 submission_1:
@@ -92,6 +93,7 @@ def test_an_export_becomes_a_sheet_and_a_report(desk, form):
     assert "too large" in json.loads((desk / "out/submission_3/results.json").read_text())["output"]
     page = (desk / "out/report.html").read_text(encoding="utf-8")
     assert "sarsa-is-q-learning" in page and "&lt;script&gt;alert(1)" in page
+    assert re.search(r'"quiet">That is Q-learning[^\n]*will take \(\S+\)\.</span>', page)
     assert "<script" not in page and "src=" not in page and "href=" not in page
     assert "4 submissions from 5 students" in page and "1 (25%)" in page
 
@@ -102,6 +104,13 @@ def test_one_file_prints_the_feedback_that_the_bundle_gives(desk, quick_site):
     assert "Your target holds one action" in done.stdout and "Total: 87/100" in done.stdout
     results = json.loads((desk / "out/agents/results.json").read_text())
     assert results["tests"] == quick_site.grade(source)["tests"]
+
+
+def test_text_that_the_terminal_cannot_show_loses_nothing(desk, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    upload = write_upload(redefined("td0_update", "raise ValueError('ε')"), desk / "one")
+    done = taxikit(desk, "grade", upload, "--out", "out")
+    assert done.returncode == 0 and "ValueError: \\u03b5" in done.stdout
 
 
 def test_a_folder_may_mix_files_folders_and_zips(desk):

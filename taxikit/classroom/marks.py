@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from autograder.results import Results
+from checker.exam import SEE_WRITEUP
 from checker.rubric import PARTS
 from taxikit.classroom.submissions import Person, Submission
 
@@ -15,18 +16,21 @@ class Marks(NamedTuple):
     total: float | None  # None where the grader failed, since 0 would be a wrong grade
     passed: list[bool]  # for each test, in the rubric's order
     mistakes: dict[str, set[str]]  # the functions in which each was named
+    hints: dict[str, str]  # what the student was told of each
 
     @classmethod
     def of(cls, submission: Submission, results: Results) -> "Marks":
         by_part: dict[int, float] = defaultdict(float)
-        mistakes = defaultdict(set)
+        mistakes, hints = defaultdict(set), {}
         for test in results["tests"]:
             by_part[part_of(test)] += test["score"]
             if mistake := test["extra_data"]["mistake"]:
                 mistakes[mistake].add(test["extra_data"]["function"])
+                # A hint is the last line of feedback, but for the pointer to the write-up.
+                hints[mistake] = test["output"].split(f"\n{SEE_WRITEUP}")[0].split("\n")[-1]
         total = None if results["extra_data"]["grader_fault"] else results["score"]
         passed = [test["status"] == "passed" for test in results["tests"]]
-        return cls(submission.key, submission.people, by_part, total, passed, mistakes)
+        return cls(submission.key, submission.people, by_part, total, passed, mistakes, hints)
 
 
 def part_of(test: Results) -> int:

@@ -1,16 +1,12 @@
 """Writes report.html: what the class found hard."""
 
-import re
 from collections import Counter, defaultdict
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean, median, mode
 
 import jinja2
 
-from autograder.diagnosis import mistakes as rule_mistakes
 from autograder.results import Results
-from checker import crashes
-from checker.audit import mistakes as loop_mistakes
 from taxikit.classroom.marks import Marks
 
 BANDS = 10
@@ -26,7 +22,6 @@ def write(marks: list[Marks], course: str, rubric: Results, path: Path) -> None:
     for each in graded:
         for mistake in each.mistakes:
             makers[mistake].append(each)
-    hints = _hints()
     template = Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
     page = jinja2.Template(template, autoescape=True).render(
         course=course,
@@ -42,22 +37,10 @@ def write(marks: list[Marks], course: str, rubric: Results, path: Path) -> None:
             for place, test in enumerate(rubric["tests"])
         ],
         mistakes=[
-            (mistake, hints.get(mistake, ""), made_by)
+            (mistake, mode(each.hints[mistake] for each in made_by), made_by)
             for mistake, made_by in sorted(
                 makers.items(), key=lambda item: (-len(item[1]), item[0])
             )
         ],
     )
     path.write_text(page, encoding="utf-8", errors="replace")
-
-
-def _hints() -> dict[str | None, str]:
-    """What students were told of each listed mistake, less the numbers of their own case."""
-    names = [name for name, _ in crashes.CRASHES]
-    names += [mistake.name for mistake in loop_mistakes.MISTAKES]
-    names += [mistake.name for mistake in rule_mistakes.MISTAKES]
-    symbols = {"state": "s", "next_state": "s′", "action": "a"}
-    return {
-        name.id: re.sub(r" \(\{\w+\}\)", "", name.hint).format_map(defaultdict(str, symbols))
-        for name in names
-    }
