@@ -16,7 +16,7 @@ from autograder.checks import build_suite
 from checker.audit.steps import Inconsistent
 from checker.exam import Exam
 from checker.paper import Paper
-from checker.verdict import GraderFault
+from checker.verdict import NOT_RUN, GraderFault
 
 Results = dict[str, Any]
 
@@ -109,7 +109,7 @@ def write(results: Results, path: Path) -> None:
 def _where_to_start(tests: list[Results]) -> list[str]:
     shown = [test for test in tests if test.get("visibility", "visible") == "visible"]
     failed = [test for test in shown if test["status"] == "failed"]
-    if not failed or failed[0]["output"].startswith("Not run"):
+    if not failed or failed[0]["output"].startswith(NOT_RUN):
         return []
     return [f"Start with {failed[0].get('number', '')} {failed[0]['name']}."]
 

@@ -14,6 +14,7 @@ CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages"}
 # agents.py, as browsers, file managers and Notepad rename it
 AGENTS = re.compile(r"agents( ?\(\d+\)|[ _-]+(copy ?)?\d*)*(\.py)+(\.txt)?", re.IGNORECASE)
 DEFINITION = re.compile(rb"^def (%s)\b" % "|".join(FUNCTIONS).encode(), re.MULTILINE)
+IMPORT = re.compile(rb"\b(?:from|import) +(\w[\w.]*)")
 UNWRITTEN = re.compile(rb'"""\s*^    raise NotImplementedError', re.MULTILINE)
 
 
@@ -46,11 +47,14 @@ def find(path: Path, limits: Limits) -> Upload:
     root = path if path.is_dir() else path.parent
     files = sorted(file.relative_to(root) for file in _files(path, limits))
     written = {
-        file: _written((root / file).read_bytes())
+        file: count_written((root / file).read_bytes())
         for file in files
         if file.suffix.lower() == ".py" or AGENTS.fullmatch(file.name)
     }
     named = [file for file in written if AGENTS.fullmatch(file.name)]
+    for file in named:
+        if written[file] != 0 and (more := _imported(root, file, written)):
+            written[file] = min((written[file] or 0) + more, len(FUNCTIONS))
     # Another name is accepted only where agents.py itself is absent or untouched.
     if all(written[file] == 0 for file in named):
         named += [file for file, count in written.items() if count and file not in named]
@@ -62,10 +66,17 @@ def find(path: Path, limits: Limits) -> Upload:
     return Upload(root, files, ranked[0], rivals)
 
 
-def _written(source: bytes) -> int | None:
+def count_written(source: bytes) -> int | None:
     """How many of the functions it writes; None if it defines none, and so may import them."""
     defined = set(DEFINITION.findall(source.removeprefix(b"\xef\xbb\xbf")))
     return max(len(defined) - len(UNWRITTEN.findall(source)), 0) if defined else None
+
+
+def _imported(root: Path, file: Path, written: dict[Path, int | None]) -> int:
+    """How many of the functions are written in the student's modules that this file draws on."""
+    modules = set(IMPORT.findall((root / file).read_bytes()))
+    paths = (file.parent / f"{module.decode().replace('.', '/')}.py" for module in modules)
+    return sum(written.get(path) or 0 for path in paths if path != file)
 
 
 def _rank(written: int | None) -> float:

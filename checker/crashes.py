@@ -140,7 +140,9 @@ def unwritten(function: str, culprit: str) -> Verdict:
 def note_on(cut: CutLine) -> str:
     name = name_of(cut.failure)
     advice = (name.hint if name else _package_advice(cut.failure)) or (
-        'Put experiments under `if __name__ == "__main__":`.'
+        "Import only packages in requirements.txt and your own modules, with no leading dot."
+        if cut.frame.code.startswith(("import ", "from "))
+        else 'Put experiments under `if __name__ == "__main__":`.'
     )
     message = cut.failure.message.rstrip(".")
     stop = "" if message.endswith("?") else "."

@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 
 from checker.cases import Case
 
+NOT_RUN = "Not run: "
+
 
 class GraderFault(Exception):
     """The grader itself went wrong. It is never the student's failure, and never earns points."""
@@ -38,7 +40,7 @@ def failed(*facts: str, name: Name | None = None) -> Verdict:
 
 
 def not_run(reason: str) -> Verdict:
-    return Verdict("not run", f"Not run: {reason}")
+    return Verdict("not run", f"{NOT_RUN}{reason}")
 
 
 def only(names: Iterable[Name]) -> Name | None:

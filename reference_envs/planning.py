@@ -47,7 +47,7 @@ def drive(model: Model, policy: Ints) -> Drives:
     next_state, reward, terminated = (array[states, policy] for array in model.arrays)
     ended = len(states)  # an extra state that every finished episode stays in, at no cost
     jump = np.append(np.where(terminated, ended, next_state), ended)
-    gains = np.zeros((ended + 1, 3))
+    gains: Floats = np.zeros((ended + 1, 3))
     gains[:ended] = np.column_stack([reward, np.ones(ended), reward == PENALTY])
 
     # Each round doubles the length of a jump, so 200 steps take 8 rounds.
@@ -79,11 +79,12 @@ def route(model: Model, policy: Ints, start: int) -> list[int]:
 
 def _lookahead(model: Model, values: Floats, gamma: float) -> Floats:
     next_state, reward, terminated = model.arrays
-    return reward + gamma * np.where(terminated, 0.0, values[next_state])
+    q: Floats = reward + gamma * np.where(terminated, 0.0, values[next_state])
+    return q
 
 
 def _sweep(model: Model, gamma: float, backup: Callable[[Floats], Floats]) -> Floats:
-    values = np.zeros(len(model.moves))
+    values: Floats = np.zeros(len(model.moves))
     for _ in range(MAX_SWEEPS):
         previous, values = values, backup(_lookahead(model, values, gamma))
         if np.abs(values - previous).max() < 1e-12:

@@ -59,7 +59,8 @@ def load(path: Path) -> Assignment:
         raise KitError(f"{path} is not UTF-8 text. Save it with the UTF-8 encoding.") from None
     except tomllib.TOMLDecodeError as error:
         raise KitError(
-            f"{path}: {error}. Text goes in straight double quotes; numbers are written like 0.5."
+            f"{path}: {error}. Each key and [table] may appear once. Numbers are written like 0.5, "
+            "and text in straight double quotes, with any backslash doubled."
         ) from None
     except KitError as error:
         raise KitError(f"{path}: {error}") from None

@@ -19,7 +19,7 @@ from taxikit import KitError
 from taxikit.building import bundles, papers
 from taxikit.classroom import report, sheet
 from taxikit.classroom.marks import Marks
-from taxikit.classroom.submissions import Submission, discover
+from taxikit.classroom.submissions import STAMP, Submission, discover
 from taxikit.config import Assignment
 
 UNCONTAINABLE = (
@@ -47,7 +47,7 @@ class Grader:
         limits = self._paper.settings.limits
         folder = self._out / submission.key
         folder.mkdir(exist_ok=True)
-        path, stamp = folder / "results.json", folder / ".graded"
+        path, stamp = folder / "results.json", folder / STAMP
         with tempfile.TemporaryDirectory() as scratch:
             try:
                 source = submission.fetch(Path(scratch), limits)
@@ -85,6 +85,9 @@ class Grader:
 def grade(assignment: Assignment, path: Path, out: Path, sandbox: bool, jobs: int) -> bool:
     """Return whether every submission was graded."""
     submissions = discover(path, out)
+    grades, page = out / "grades.csv", out / "report.html"
+    if len(submissions) == 1 and sheet.holds_a_class(grades):
+        raise KitError(f"{grades} holds a class's grades. Give one submission another --out.")
     if sandbox and not _can_contain():
         raise KitError(UNCONTAINABLE)
     out.mkdir(parents=True, exist_ok=True)
@@ -101,7 +104,6 @@ def grade(assignment: Assignment, path: Path, out: Path, sandbox: bool, jobs: in
             finally:
                 pool.shutdown(cancel_futures=True)
 
-    grades, page = out / "grades.csv", out / "report.html"
     sheet.write(marks, grades)
     report.write(marks, assignment.settings.course.name, grader.rubric, page)
     faults = [each for each in marks if each.total is None]

@@ -4,7 +4,7 @@ import json
 import tempfile
 from pathlib import Path
 
-from taxikit.building import bundles, leaks, papers, proof, writeup
+from taxikit.building import bundles, leaks, papers, proof, stubs, writeup
 from taxikit.config import Assignment
 
 STEPS = """\
@@ -17,7 +17,8 @@ The grader gave the right verdict on {trials} of our own submissions.
 On Gradescope:
   1. Create a Programming Assignment, and set its autograder points to {points:g}.
   2. Under Configure Autograder, upload autograder.zip and choose Update Autograder.
-  3. Choose Test Autograder, and upload the solution's agents.py. It should score {points:g}.
+  3. Choose Test Autograder, and upload the solution, which should score {points:g}:
+     {solution}
 Then give students student.zip."""
 
 
@@ -43,6 +44,5 @@ def release(assignment: Assignment, out: Path) -> None:
             Path(folder, name).replace(out / name)
     points = sum(test["max_score"] for test in rubric["tests"])
     student_zip, autograder_zip = (out / name for name in zips)
-    print(
-        STEPS.format(trials=trials, student=student_zip, autograder=autograder_zip, points=points)
-    )
+    paths = {"student": student_zip, "autograder": autograder_zip, "solution": stubs.SOLUTION}
+    print(STEPS.format(trials=trials, points=points, **paths))

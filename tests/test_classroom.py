@@ -10,6 +10,7 @@ import zipfile
 import pytest
 
 from benchmarks.harness import write_upload
+from taxikit.classroom.submissions import discover
 from tests.helpers import QUICK_CONFIG, SOLUTION, copy_kit, redefined, taxikit, wrong
 
 METADATA = """\
@@ -121,8 +122,36 @@ def test_a_folder_may_mix_files_folders_and_zips(desk):
         "notes.txt": "",
     }
     zipped({"hw/agents.py": SOLUTION}, write_upload(files, desk / "class") / "di.zip")
-    assert taxikit(desk, "grade", "class", "--out", "out").returncode == 0
-    assert totals(desk) == {"ann": "100", "bo": "100", "cy": "0", "di": "100"}
+    zipped({"agents.py": SOLUTION}, write_upload({}, desk / "class/ed") / "hw.zip")
+    earlier = taxikit(desk, "grade", "class/ann.py", "--out", "class/earlier")
+    done = taxikit(desk, "grade", "class", "--out", "out")
+    assert earlier.returncode == done.returncode == 0 and "Skipped 'notes.txt'" in done.stderr
+    assert totals(desk) == {"ann": "100", "bo": "100", "cy": "0", "di": "100", "ed": "100"}
+    assert [row[0] for row in sheet(desk) if "cannot be unpacked" in row[-1]] == ["cy"]
+
+    refused = taxikit(desk, "grade", "class/ann.py", "--out", "out")
+    assert refused.returncode == 1 and "another --out" in refused.stderr and len(totals(desk)) == 5
+
+
+@pytest.mark.parametrize(
+    ("files", "people"),
+    [
+        (["agents_1001.py", "agents_1002.py"], ["agents_1001", "agents_1002"]),
+        (["agents.py", "ann/agents.py", "bo/hw/agents.py"], ["agents", "ann", "bo"]),
+        (["agents.py", "ann.py", "bo.py"], ["agents", "ann", "bo"]),
+        (["agents.py", "agents (1).py"], ["j.smith"]),
+        (["Agents.py", "old/agents.py", "notes.txt"], ["j.smith"]),
+    ],
+)
+def test_a_class_is_never_taken_for_one_student(tmp_path, files, people):
+    folder = write_upload(dict.fromkeys(files, SOLUTION), tmp_path / "j.smith")
+    for path in (folder, zipped(dict.fromkeys(files, SOLUTION), tmp_path / "j.smith.zip")):
+        assert [each.people[0].name for each in discover(path, tmp_path / "out")] == people
+
+
+def test_a_folder_that_holds_only_an_export_is_that_export(tmp_path):
+    zipped({"export/submission_metadata.yml": METADATA}, tmp_path / "export.zip")
+    assert len(discover(tmp_path, tmp_path / "out")) == 4
 
 
 def test_archive_paths_never_escape(desk, tmp_path):

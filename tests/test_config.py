@@ -31,7 +31,7 @@ from tests.helpers import CONFIG, load_config
         ),
         ("alpha = 0.45", "alpha = nan", "taxi.sarsa.alpha is nan. It must be a number"),
         ("alpha = 0.45", 'alpha = "0.45"', "taxi.sarsa.alpha is '0.45'. It must be a number"),
-        ("alpha = 0.45", "alpha = 0,45", "numbers are written like 0.5"),
+        ("alpha = 0.45", "alpha = 0,45", "Numbers are written like 0.5"),
         (
             "start = 0.05",
             "start = -1",

@@ -112,6 +112,13 @@ def test_a_top_level_line_is_cut_short_and_named(quick_site, statements, line):
     assert f"agents.py, line {END + line} was cut short" in results["output"]
 
 
+def test_a_draft_does_not_displace_a_file_that_imports_its_functions(quick_site):
+    draft = SOLUTION.partition("def mc_update")[0]
+    upload = {"agents.py": "from mine import *", "mine.py": SOLUTION, "old/agents.py": draft}
+    results = quick_site.grade(upload)
+    assert results["score"] == 100 and results["output"].startswith("Graded agents.py. Also")
+
+
 def test_where_two_could_be_meant_both_are_named(quick_site):
     results = quick_site.grade({"agents.py": SOLUTION, "agents (1).py": SOLUTION + "# newer"})
     assert results["output"].startswith("Graded agents.py. Also found agents (1).py.")

@@ -1,6 +1,7 @@
 """Typesets the write-up. Every number in it comes from the settings or from the solution."""
 
 import json
+import re
 
 import msgspec
 import typst
@@ -16,6 +17,7 @@ from solution import agents
 from taxikit import KIT
 
 SOURCE = KIT / "handout" / "writeup.typ"
+COVERED = re.compile(r"[\0-\u052f\u1e00-\u206f]*")  # Latin, Greek, Cyrillic and punctuation
 
 _STEP = Case(
     q=[[2.0, 0.0, 0.0], [1.0, 4.0, -2.0]],
@@ -61,8 +63,10 @@ def typeset(settings: Settings, rubric: Results) -> bytes:
             "best": planning.best_return(model),
         },
     }
+    # Typst's own fonts give the same bytes on every machine, but lack most scripts.
+    plain = bool(COVERED.fullmatch(settings.course.name + settings.course.due))
     return typst.compile(
-        str(SOURCE), sys_inputs={"data": json.dumps(data)}, ignore_system_fonts=True
+        str(SOURCE), sys_inputs={"data": json.dumps(data)}, ignore_system_fonts=plain
     )
 
 

@@ -1,12 +1,16 @@
 """The little that the grade sheet and the report keep of each submission's results."""
 
+import textwrap
 from collections import defaultdict
 from typing import NamedTuple
 
 from autograder.results import Results
 from checker.exam import SEE_WRITEUP
 from checker.rubric import PARTS
+from checker.verdict import NOT_RUN
 from taxikit.classroom.submissions import Person, Submission
+
+NOTE_LENGTH = 200
 
 
 class Marks(NamedTuple):
@@ -17,6 +21,7 @@ class Marks(NamedTuple):
     passed: list[bool]  # for each test, in the rubric's order
     mistakes: dict[str, set[str]]  # the functions in which each was named
     hints: dict[str, str]  # what the student was told of each
+    note: str  # why nothing could be graded, if so
 
     @classmethod
     def of(cls, submission: Submission, results: Results) -> "Marks":
@@ -30,7 +35,10 @@ class Marks(NamedTuple):
                 hints[mistake] = test["output"].split(f"\n{SEE_WRITEUP}")[0].split("\n")[-1]
         total = None if results["extra_data"]["grader_fault"] else results["score"]
         passed = [test["status"] == "passed" for test in results["tests"]]
-        return cls(submission.key, submission.people, by_part, total, passed, mistakes, hints)
+        note = "not graded: the grader failed" if total is None else ""
+        if all(test["output"].startswith(NOT_RUN) for test in results["tests"]):
+            note = textwrap.shorten(results["output"], NOTE_LENGTH, placeholder="...")
+        return cls(submission.key, submission.people, by_part, total, passed, mistakes, hints, note)
 
 
 def part_of(test: Results) -> int:

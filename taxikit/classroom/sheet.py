@@ -19,9 +19,15 @@ def write(marks: list[Marks], path: Path) -> None:
         for each in marks:
             points = [*(each.by_part[part] for part in PARTS), each.total]
             cells = ["" if each.total is None else f"{value:g}" for value in points]
-            note = "not graded: the grader failed" if each.total is None else ""
             for person in each.people:
-                sheet.writerow([*map(_as_text, person), *cells, _as_text(each.key), note])
+                sheet.writerow(map(_as_text, [*person, *cells, each.key, each.note]))
+
+
+def holds_a_class(path: Path) -> bool:
+    if not path.exists():
+        return False
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        return len({row.get("submission") for row in csv.DictReader(file)}) > 1
 
 
 def _as_text(cell: str) -> str:

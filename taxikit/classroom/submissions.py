@@ -1,22 +1,22 @@
 """Finds the submissions in a file, a folder or a Gradescope export, zipped or not."""
 
 import re
-import shutil
+import sys
 import zipfile
-import zlib
-from pathlib import Path, PurePosixPath
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
 
 from autograder import upload
+from checker.rubric import FUNCTIONS
 from checker.settings import Limits
 from taxikit import KitError
+from taxikit.classroom.archives import DAMAGED, extract, open_zip
 
 METADATA = "submission_metadata.yml"
-ARCHIVE_GB = 2
-ARCHIVE_ENTRIES = 200_000
-DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, NotImplementedError, OSError)
+STAMP = ".graded"  # beside each results.json: what it is the result of
 
 Place = Path | zipfile.Path
 
@@ -39,10 +39,10 @@ class Submission(NamedTuple):
             return folder
         try:
             if isinstance(path, zipfile.Path):
-                path = _extract(path.root, path.at, folder / "outer", limits)
-            if path.suffix.lower() == ".zip" and path.is_file():
+                path = extract(path.root, path.at, folder / "outer", limits)
+            if _is_zip(path):
                 with zipfile.ZipFile(path) as archive:
-                    return _extract(archive, "", folder / "inner", limits)
+                    return extract(archive, "", folder / "inner", limits)
             return path
         except DAMAGED as error:
             raise upload.BadUpload(
@@ -54,42 +54,83 @@ def discover(path: Path, out: Path) -> list[Submission]:
     if not path.exists():
         raise KitError(f"{path} does not exist.")
     root: Place = path
-    if path.suffix.lower() == ".zip" and path.is_file():
-        root = zipfile.Path(_open(path))
+    if _is_zip(path):
+        root = zipfile.Path(open_zip(path))
     elif path.is_file():
         return [Submission(_slug(path.stem), [Person(path.stem)], path)]
 
-    def children(place: Place) -> dict[str, Place]:
-        found: dict[str, Place] = {child.name: child for child in place.iterdir()}
-        return {
-            name: child
-            for name, child in sorted(found.items())
-            if name
-            and not upload.is_clutter(name)
-            and not (isinstance(child, Path) and child.resolve() == out.resolve())
-        }
-
-    entries = children(root)
+    entries = _children(root, out)
     # Zipping or unzipping often wraps everything in one more folder.
     while len(entries) == 1 and (only := next(iter(entries.values()))).is_dir():
-        entries = children(root := only)
+        entries = _children(root := only, out)
+    if isinstance(archive := _lone_zip(root, out), Path):
+        return discover(archive, out)
     if METADATA in entries:
         return _export(entries)
-    if any(upload.AGENTS.fullmatch(name) for name in entries):
-        name = (
-            root.name
-            if isinstance(root, zipfile.Path) and root.at
-            else Path(str(root)).resolve().stem
-        )
-        return [Submission(_slug(name), [Person(name)], root)]
-    submissions = [
-        Submission(_slug(name), [Person(name if place.is_dir() else Path(name).stem)], place)
-        for name, place in entries.items()
-        if place.is_dir() or name.lower().endswith((".py", ".zip", ".ipynb", ".py.txt"))
-    ]
+    if _is_one_upload(entries, out):
+        name = root.resolve().name if isinstance(root, Path) else root.at and root.name
+        return [Submission(_slug(name or path.stem), [Person(name or path.stem)], root)]
+
+    submissions = []
+    for name, place in entries.items():
+        if place.is_dir():
+            # Other course platforms put each student's zip in a folder of its own.
+            inside = _lone_zip(place, out) or place
+            submissions.append(Submission(_slug(name), [Person(name)], inside))
+        elif name.lower().endswith((".py", ".zip", ".ipynb", ".py.txt")):
+            submissions.append(Submission(_slug(name), [Person(Path(name).stem)], place))
+        else:
+            print(f"Skipped {name!r}: not a folder, a .py file or a zip.", file=sys.stderr)
     if not submissions:
         raise KitError(f"{path} holds no submissions: no folder, .py file or .zip file.")
     return _with_distinct_keys(submissions)
+
+
+def _children(folder: Place, out: Path) -> dict[str, Place]:
+    """Without clutter, or the results of this run or an earlier one."""
+    found: dict[str, Place] = {child.name: child for child in folder.iterdir()}
+    return {
+        name: child
+        for name, child in sorted(found.items())
+        if name
+        and not upload.is_clutter(name)
+        and not (isinstance(child, Path) and _is_output(child, out))
+    }
+
+
+def _is_output(path: Path, out: Path) -> bool:
+    earlier = any(path.glob(f"*/{STAMP}")) and not any(path.rglob("*.py"))
+    return earlier or path.resolve() == out.resolve()
+
+
+def _is_zip(place: Place) -> bool:
+    return place.name.lower().endswith(".zip") and place.is_file()
+
+
+def _lone_zip(folder: Place, out: Path) -> Place | None:
+    inside = list(_children(folder, out).values())
+    return inside[0] if len(inside) == 1 and _is_zip(inside[0]) else None
+
+
+def _is_one_upload(entries: dict[str, Place], out: Path) -> bool:
+    """A student may keep one draft beside agents.py. More work than that is other students'."""
+    named = [name for name in entries if upload.AGENTS.fullmatch(name)]
+    main = [name for name in named if name.lower() == "agents.py"] or named
+    others = entries.keys() - main
+    return len(main) == 1 and sum(_holds_work(entries[name], out) for name in others) < 2
+
+
+def _holds_work(place: Place, out: Path, depth: int = 3) -> bool:
+    if place.is_dir():
+        inside = _children(place, out).values() if depth else ()
+        return any(_holds_work(child, out, depth - 1) for child in inside)
+    if not (place.name.lower().endswith(".py") and place.is_file()):
+        return _is_zip(place)
+    with suppress(*DAMAGED), place.open("rb") as file:
+        # A module that agents.py imports holds only a few of the functions.
+        least = 1 if upload.AGENTS.fullmatch(place.name) else len(FUNCTIONS) / 2
+        return (upload.count_written(file.read(2**20)) or 0) >= least
+    return False
 
 
 def _export(entries: dict[str, Place]) -> list[Submission]:
@@ -120,40 +161,6 @@ def _read_metadata(place: Place) -> dict[str, list[Person]]:
             f"{METADATA} is not as Gradescope writes it ({type(error).__name__}: {error}). "
             "Export the submissions again."
         ) from None
-
-
-def _open(path: Path) -> zipfile.ZipFile:
-    try:
-        archive = zipfile.ZipFile(path)
-    except zipfile.BadZipFile:
-        raise KitError(f"{path} is not a zip file, or is damaged. Download it again.") from None
-    members = archive.infolist()
-    if len(members) > ARCHIVE_ENTRIES or sum(m.file_size for m in members) > ARCHIVE_GB * 2**30:
-        raise KitError(
-            f"{path} is too large: it may unpack to at most {ARCHIVE_GB} GB and "
-            f"{ARCHIVE_ENTRIES:,} files. If you trust it, unzip it and grade the folder."
-        )
-    return archive
-
-
-def _extract(archive: zipfile.ZipFile, at: str, folder: Path, limits: Limits) -> Path:
-    """Unpack the file or folder `at`. Clutter is left out, and ".." counts as clutter."""
-    members = {}
-    for member in archive.infolist():
-        inside = member.filename.startswith(at) if at[-1:] in ("", "/") else member.filename == at
-        if inside and not member.is_dir():
-            name = PurePosixPath(member.filename[at.rfind("/") + 1 :].replace("\\", "/"))
-            if not name.is_absolute() and not any(map(upload.is_clutter, name.parts)):
-                members[name] = member
-    size = sum(member.file_size for member in members.values())
-    if len(members) > limits.upload_files or size > limits.upload_mb * 2**20:
-        raise upload.BadUpload(upload.too_large(limits))
-    folder.mkdir()
-    for name, member in members.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        with archive.open(member) as source, (folder / name).open("wb") as target:
-            shutil.copyfileobj(source, target)
-    return folder / at.rpartition("/")[2]
 
 
 def _slug(name: str) -> str:
