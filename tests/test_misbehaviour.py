@@ -48,7 +48,7 @@ def test_a_helper_that_misbehaves(quick_site, body, phrase):
         ("while True: args[0].reset()", "an endless loop?"),
         ("args[0].reset()\nwhile True: args[0].step(0)", "stepped on without a reset"),
         ("args[0].step(0)", "call env.reset() before env.step()"),
-        (SWALLOWS, "an endless loop?"),
+        (SWALLOWS, "an endless loop"),  # which of the two guards stops it varies with Python
         ("sum(range(10**18))", "did not answer in time"),
     ],
 )
