@@ -25,13 +25,13 @@ def tangle(rng: Random, n_actions: int, rewards: Sequence[float], time_limit: in
     return Model(moves, list(range(LIVE_STATES)), time_limit)
 
 
-def marathon(rng: Random, rewards: Sequence[float]) -> Model:
-    """Most episodes last one step, but one in thirty outlasts Taxi's time limit."""
-    sprints, track, finish = range(4), range(4, 7), 7
+def marathon(rng: Random, rewards: Sequence[float], odds: int) -> Model:
+    """Most episodes sprint through one gate, but one in `odds` outlasts Taxi's time limit."""
+    sprints, track, gate, finish = range(4), range(4, 7), 7, 8
 
     def move(state: int, action: int) -> Move:
-        to = finish if state in sprints else rng.choice(track)
+        to = rng.choice(track) if state in track else gate if state in sprints else finish
         return to, rng.choice(rewards), to == finish
 
-    starts = [*rng.choices(sprints, k=25), *sprints, track[0]]
+    starts = [*rng.choices(sprints, k=odds - 5), *sprints, track[0]]
     return Model.from_rule(move, (finish + 1, 3), starts, time_limit=210)

@@ -94,7 +94,8 @@ class Run:
 
     def moved(self) -> Bools:
         """Whether the table changed after each step."""
-        moved: Bools = (self.tables[1:] != self.tables[:-1]).reshape(len(self.steps.t), -1).any(1)
+        bits = self.tables.view(np.int64)  # so that a NaN that stays has not moved
+        moved: Bools = (bits[1:] != bits[:-1]).reshape(len(self.steps.t), -1).any(axis=1)
         return moved
 
     def epsilons(self, episodes: Ints) -> Floats:

@@ -36,6 +36,8 @@ def generate(loop: str, seed: int) -> list[Lesson]:
     def averaging(alpha: float) -> float | None:
         return None if loop == "mc_control" else alpha
 
+    races = 400 if loop == "mc_control" else 120  # enough to overflow an 8-bit count
+
     # Episodes with epsilon 0 can be checked exactly. Each schedule starts differently, so that
     # reading it only once looks like no other mistake.
     return [
@@ -58,5 +60,12 @@ def generate(loop: str, seed: int) -> list[Lesson]:
         lesson(
             probes.tangle(rng, 5, MIXED_REWARDS, 4), MIXED_VALUES, 110, 0.35, 0.8, [1, 0.25, 0, 0.7]
         ),
-        lesson(probes.marathon(rng, MIXED_REWARDS), [], 120, averaging(0.15), 0.95, [0.25, 0, 0]),
+        lesson(
+            probes.marathon(rng, MIXED_REWARDS, races // 4),
+            [],
+            races,
+            averaging(0.15),
+            0.95,
+            [0.25, 0, 0],
+        ),
     ]
