@@ -118,6 +118,7 @@ def _which_entries(function: str, results: Results) -> Name | None:
         return Name("extra-entries-changed", hint)
     if function in TD and always(lambda case, expected, actual: len(actual) <= 1):
         table = SIGNATURES[function][0]
+        # A loop never plays the next action of an episode's last step, so we do not know it.
         known = [result for result in results if result[0].next_action >= 0] or results
         for words, entry in ENTRIES.items():
             if all(actual.keys() <= {label(table, entry(case))} for case, _, actual in known):

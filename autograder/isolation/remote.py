@@ -33,7 +33,7 @@ from checker.messages import (
     place,
 )
 from checker.paper import Paper
-from checker.verdict import GraderFault
+from checker.verdict import NOT_RUN, GraderFault
 
 START_SECONDS = 60
 POLL_SECONDS = 0.25
@@ -177,7 +177,9 @@ class RemoteStudent:
         for _ in range(LOAD_ATTEMPTS):
             self.close()
             if time.monotonic() > self._terms.deadline:
-                return Failure("unusable", "Not run: your code used up the time for the whole run.")
+                return Failure(
+                    "unusable", f"{NOT_RUN}your code used up the time for the whole run."
+                )
             process, self._spare = self._spare or launch(), None
             self._worker = Worker(self._upload, self._terms, process)
             request = self._terms.paper.load_request(self._worker.agents)

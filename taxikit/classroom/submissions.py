@@ -63,19 +63,20 @@ def discover(path: Path, out: Path) -> list[Submission]:
     # Zipping or unzipping often wraps everything in one more folder.
     while len(entries) == 1 and (only := next(iter(entries.values()))).is_dir():
         entries = _children(root := only, out)
-    if isinstance(archive := _lone_zip(root, out), Path):
+    if isinstance(archive := _lone_zip(entries), Path):
         return discover(archive, out)
     if METADATA in entries:
         return _export(entries)
     if _is_one_upload(entries, out):
-        name = root.resolve().name if isinstance(root, Path) else root.at and root.name
-        return [Submission(_slug(name or path.stem), [Person(name or path.stem)], root)]
+        folder = root.resolve().name if isinstance(root, Path) else Path(root.at).name
+        name = folder or path.stem  # the top of a zip has no name of its own
+        return [Submission(_slug(name), [Person(name)], root)]
 
     submissions = []
     for name, place in entries.items():
         if place.is_dir():
             # Other course platforms put each student's zip in a folder of its own.
-            inside = _lone_zip(place, out) or place
+            inside = _lone_zip(_children(place, out)) or place
             submissions.append(Submission(_slug(name), [Person(name)], inside))
         elif name.lower().endswith((".py", ".zip", ".ipynb", ".py.txt")):
             submissions.append(Submission(_slug(name), [Person(Path(name).stem)], place))
@@ -99,6 +100,7 @@ def _children(folder: Place, out: Path) -> dict[str, Place]:
 
 
 def _is_output(path: Path, out: Path) -> bool:
+    # Results hold no code, so a stray stamp cannot hide a submission.
     earlier = any(path.glob(f"*/{STAMP}")) and not any(path.rglob("*.py"))
     return earlier or path.resolve() == out.resolve()
 
@@ -107,8 +109,8 @@ def _is_zip(place: Place) -> bool:
     return place.name.lower().endswith(".zip") and place.is_file()
 
 
-def _lone_zip(folder: Place, out: Path) -> Place | None:
-    inside = list(_children(folder, out).values())
+def _lone_zip(entries: dict[str, Place]) -> Place | None:
+    inside = list(entries.values())
     return inside[0] if len(inside) == 1 and _is_zip(inside[0]) else None
 
 
