@@ -141,7 +141,7 @@ def _explain(attempt: Attempt, seen: list[Observation], scored: list[int]) -> Ex
             return explained
         if unread := _unread(attempt, formula, wrong):
             return seen.index(wrong[0]), unread
-        name = formula.sign(own)
+        name = patterns.rounded(own) or formula.sign(own)
         if name is None and len(wrong) >= patterns.FEWEST_CASES and wrong[0] is seen[first]:
             name = slip_on_some(function, formula, wrong)
         name = patterns.with_condition(name or patterns.common(own), formula, function.takes, own)

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 
+import numpy as np
+
 from checker.cases import Outcome, Takes, arguments, close, entry
 from checker.slips import Formula, Observation, Terms
 from checker.verdict import Name
@@ -26,6 +28,8 @@ def common(seen: Sequence[Observation]) -> Name | None:
     if all(not all(map(math.isfinite, got.values())) for _, _, got in wrong):
         hint = "Your result is not a finite number. A division by zero gives NaN or infinity."
         return Name("not-a-number", hint)
+    if name := rounded(seen):
+        return name
     if any("0" in wanted for _, wanted, _ in wrong):
         if all(not all(map(str.isdigit, got)) for _, _, got in wrong):
             return Name("input-changed", "You change an array that belongs to the caller.")
@@ -42,6 +46,31 @@ def common(seen: Sequence[Observation]) -> Name | None:
         extra = sum(wanted.keys() < got.keys() for _, wanted, got in wrong) > len(wrong) / 2
         return Name("extra-entries-changed" if extra else "wrong-entry", hint)
     return _step_size(seen)
+
+
+def rounded(seen: Sequence[Observation]) -> Name | None:
+    """Whether every wrong number is the right one, less its later digits."""
+    pairs = []
+    for case, wanted, got, _ in _wrong(seen):
+        if got is None or not got.keys() <= wanted.keys() or "0" in wanted.keys() - got.keys():
+            return None
+        for key, value in wanted.items():
+            if key.isdigit() and key not in got:
+                return None
+            pairs.append((value, got[key] if key in got else entry(case, key)))
+    pairs = [pair for pair in pairs if not close(*pair)]
+    if len({theirs for _, theirs in pairs}) < 2:  # one value alone may be any constant
+        return None
+    ours, theirs = np.array(pairs).T
+    with np.errstate(all="ignore"):
+        ways = {"stored with single precision": (theirs.astype(np.float32), 1e-6 * (1 + abs(ours)))}
+        for places in range(9):
+            words = f"rounded to {places} places" if places else "cut to a whole number"
+            ways[words] = theirs.round(places), 10.0**-places
+        for words, (kept, unit) in ways.items():
+            if all(map(close, kept, theirs)) and (abs(ours - theirs) < unit).all():
+                return Name("result-rounded", f"Your result is {words}. It needs full precision.")
+    return None
 
 
 def with_condition(

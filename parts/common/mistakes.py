@@ -39,11 +39,6 @@ REWARD_CHANGES: dict[str, Change] = {
     "takes 1 from the reward": lambda r: r - 1,
     "uses a reward of -1 at every step": lambda r: -1,
 }
-ROUNDINGS: dict[str, Change] = {
-    "cut to a whole number": int,
-    "stored with single precision": lambda x: float(np.float32(x)),
-    **{f"rounded to {places} places": partial(round, ndigits=places) for places in range(9)},
-}
 
 
 def fixed(value: Any) -> Term:
@@ -51,10 +46,7 @@ def fixed(value: Any) -> Term:
 
 
 # Terms for any formula that moves a value towards a target.
-MOVING = {
-    "move": fixed(lambda old, target, step: old + step * (target - old)),
-    "rounding": fixed(float),
-}
+MOVING = {"move": fixed(lambda old, target, step: old + step * (target - old))}
 
 
 def rate_slips(rate: str, mistake: str, noun: str, usual: tuple[float, ...] = ()) -> Iterator[Slip]:
@@ -104,12 +96,6 @@ def reward_slips() -> Iterator[Slip]:
     for place, (words, change) in enumerate(REWARD_CHANGES.items()):
         hint = f"Your numbers imply that your code {words}. Each reward counts as it is given."
         yield Slip("wrong-reward", hint, UNCOMMON if place < 2 else RARE, worth=fixed(change))
-
-
-def rounding_slips() -> Iterator[Slip]:
-    for words, change in ROUNDINGS.items():
-        hint = f"Your result is {words}. It needs its full precision."
-        yield Slip("result-rounded", hint, RARE, rounding=fixed(change))
 
 
 def _moves(id: str, hint: str, rank: int, *moves: Move) -> list[Slip]:
@@ -211,5 +197,4 @@ MOVE_SLIPS = [
         )
     ),
     *alpha_slips(),
-    *rounding_slips(),
 ]

@@ -16,7 +16,6 @@ from parts.common.mistakes import (
     fixed,
     gamma_slips,
     reward_slips,
-    rounding_slips,
 )
 
 
@@ -38,8 +37,7 @@ RETURN_TERMS: dict[str, Term] = {
     "r": lambda s: [s.worth(reward) for reward in s.rewards],
     "powers": lambda s: s.gamma ** np.arange(len(s.r)),
     "returns": lambda s: backwards(s.r, s.gamma),
-    "rounding": fixed(float),
-    "result": lambda s: [s.rounding(g) for g in s.returns],
+    "result": lambda s: [float(g) for g in s.returns],
 }
 
 RETURN_SLIPS = [
@@ -153,7 +151,7 @@ RETURN_SLIPS = [
 
 RETURNS = Formula(
     RETURN_TERMS,
-    [*RETURN_SLIPS, *rounding_slips()],
+    RETURN_SLIPS,
     conditions={"the same reward occurs twice": lambda s: len(set(s.r)) < len(s.r)},
 )
 
@@ -167,7 +165,7 @@ def _learn(s: Any) -> None:
                 int(s.counts[key]), keys.count(key) if s.recounts else 0
             )
             step = 1 / divisor
-        table[key] = s.rounding(s.move(table[key], s.returns[s.source(t)], step))
+        table[key] = s.move(table[key], s.returns[s.source(t)], step)
 
 
 def _count(hint: str, rank: int, *ways: Callable[[int, int], tuple[int, float]]) -> list[Slip]:

@@ -14,7 +14,7 @@ from parts.common.mistakes import MOVE_SLIPS, MOVING, fixed, gamma_slips, reward
 
 
 def _store(s: Any) -> None:
-    s.table[s.entry] = s.rounding(s.new)
+    s.table[s.entry] = s.new
 
 
 TERMS: dict[str, Term] = {
@@ -250,7 +250,6 @@ SLIPS = [
         f"You change every action's value in the state. {OWN_ENTRY}",
         RARE,
         entry=lambda s: s.state,
-        rounding=fixed(np.asarray),
     ),
     *(
         Slip(

@@ -10,7 +10,7 @@ from checker.cases import close
 from checker.crashes import HARD_CODED
 from checker.slips import COMMON, UNCOMMON, Formula, Observation, Slip, Term
 from checker.verdict import Name
-from parts.common.mistakes import fixed, rate_slips, rounding_slips
+from parts.common.mistakes import fixed, rate_slips
 from parts.epsilon_greedy import choices
 from reference_envs.world import Floats
 
@@ -35,8 +35,7 @@ TERMS: dict[str, Term] = choices.TERMS | {
     "rows_before": lambda s: s.rows,
     "greedy": lambda s: np.arange(s.n) == s.best[0].argmax(),
     "probs": _probs,
-    "rounding": fixed(float),
-    "result": lambda s: [s.rounding(p) for p in s.probs],
+    "result": lambda s: s.probs,
 }
 
 OVERWRITTEN = (
@@ -72,7 +71,6 @@ SLIPS = [
         probs=lambda s: np.where(s.greedy, 1 - s.rate, s.rate),
     ),
     *rate_slips("epsilon", "wrong-exploration-rate", "exploration rate", (0.1,)),
-    *rounding_slips(),
 ]
 
 

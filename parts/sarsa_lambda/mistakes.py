@@ -36,7 +36,7 @@ def _only(at: Any, values: Floats) -> Floats:
 def _store(s: Any) -> None:
     moved, faded = s.moved, s.faded
     for at in zip(*np.nonzero(moved != s.q), strict=True):
-        s.q[at] = s.rounding(moved[at])
+        s.q[at] = moved[at]
     s.traces[...] = faded
 
 
