@@ -158,7 +158,7 @@ class UpdateAudit:
         name = patterns.common(seen)
         mistaken = [each for each in seen if not each.right]
         if name is None and len(mistaken) >= patterns.FEWEST_CASES:
-            name = exact.slip_on_some(function, self._formula, mistaken)
+            name = exact.slip_on_some(function, self._formula, mistaken) or self._formula.sign(seen)
         return patterns.with_condition(name, self._formula, function.takes, seen)
 
     def _remembers(self) -> bool:

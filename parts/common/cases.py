@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from checker.cases import Case
 from checker.messages import Setup
 from checker.parts import Loop
+from parts.common import mistakes_weights
 from reference_envs import World, probes
 
 Pool = Sequence[float]
@@ -169,6 +170,10 @@ RETURNS: Plan = [
     *((1, reward_lists(5, REWARDS, [gamma])) for gamma in (1.0, 0.2, 0.0)),
     (3, reward_lists(6, PRECISE, [0.87654321])),
     (1, reward_lists(230, WHOLE_REWARDS, [0.99])),
+    *(
+        (1, st.just({"rewards": rewards, "gamma": mistakes_weights.GAMMA}))
+        for rewards in (mistakes_weights.REWARDS, *mistakes_weights.RAISED)
+    ),
 ]
 # Distinct pairs that look alike as joined digits, or as state * n + action for n = 4, 6 or 10.
 COLLIDING = [(1, 11, -1), (11, 1, 2), (1, 0, -3), (0, 4, 5), (0, 6, -2), (0, 10, 3)]

@@ -9,6 +9,7 @@ import numpy as np
 from checker.cases import same
 from checker.slips import COMMON, UNCOMMON, Formula, Observation, Slip, Term
 from checker.verdict import Name
+from parts.common import mistakes_weights
 from parts.common.mistakes import (
     MOVE_SLIPS,
     MOVING,
@@ -153,6 +154,7 @@ RETURNS = Formula(
     RETURN_TERMS,
     RETURN_SLIPS,
     conditions={"the same reward occurs twice": lambda s: len(set(s.r)) < len(s.r)},
+    sign=mistakes_weights.of_returns,
 )
 
 

@@ -10,6 +10,7 @@ from checker.audit.replay import Replay
 from checker.audit.steps import UNPLAYED
 from checker.slips import COMMON, RARE, UNCOMMON, Formula, Slip, Term
 from checker.verdict import Name
+from parts.common import mistakes_weights
 from parts.common.mistakes import MOVE_SLIPS, MOVING, fixed, gamma_slips, reward_slips
 
 
@@ -336,4 +337,5 @@ def drawn_action_slips(name: Name) -> list[Slip]:
 
 def step_formula(slips: Sequence[Slip], variants: Sequence[Slip] = (), **terms: Term) -> Formula:
     """A part gives its own slips, and the terms in which it differs: at least `ahead`."""
-    return Formula(TERMS | terms, [*slips, *SLIPS], variants, CONDITIONS, unread=[PAST_TERMINAL])
+    sign = partial(mistakes_weights.of_a_step, TERMS | terms)
+    return Formula(TERMS | terms, [*slips, *SLIPS], variants, CONDITIONS, sign, [PAST_TERMINAL])
