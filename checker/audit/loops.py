@@ -71,11 +71,12 @@ def _judge_steps(attempt: Attempt, runs: list[Run]) -> Verdict:
             faults = [*verdict.faults, *faults]
     if not whole:
         return verdict_on(faults)
-    lengths = np.concatenate([run.steps.t[run.steps.last] + 1 for run in whole])
-    if faults and len(set(lengths)) > 2 and not (lengths % 2).any():
+    if faults and mistakes.steps_in_pairs(whole):
         return verdict_on([faults[0]._replace(names=[mistakes.TWO_STEPS])])  # all else follows
 
     updates = UpdateAudit(attempt, whole).faults()
+    if updates and mistakes.steps_in_pairs(whole):
+        return verdict_on([updates[0]._replace(names=[mistakes.TWO_STEPS])])
     faults += [*first_table_faults(whole), *updates]
     # Choices that were made by a table of the student's own cannot be judged by ours.
     own_table = mistakes.OWN_TABLE & set(verdict_on(updates).mistakes)

@@ -15,6 +15,8 @@ from checker.slips import RARE, UNCOMMON, Slip
 from checker.verdict import Name
 from reference_envs.world import Bools, Floats
 
+FEWEST_EPISODES = 50  # fewer could all have something in common by chance
+
 OWN_ENVIRONMENT = Name(
     "own-environment",
     "Your loop plays in an environment of its own. It must learn in the one that it is given.",
@@ -37,8 +39,8 @@ IGNORES = {
 }
 TWO_STEPS = Name(
     "steps-in-pairs",
-    "Every one of your episodes has an even number of steps, as if each pass of your loop called "
-    "env.step twice. Each call moves the environment on.",
+    "Your steps come in pairs, as if each pass of your loop called env.step twice. Each call "
+    "moves the environment on.",
 )
 ONE_EPISODE = Name(
     "wrong-episode-count",
@@ -61,6 +63,18 @@ def cut_short(lengths: set[int]) -> Name:
     rule = f"after {min(lengths)} steps" if len(lengths) == 1 else "by a rule of its own"
     hint = f"Your loop ends an episode {rule}. Only terminated and truncated end an episode."
     return Name("episode-cut-short", hint)
+
+
+def steps_in_pairs(runs: list[Run]) -> bool:
+    """Whether every episode has an even length, or every second step repeats an action."""
+    t, action, last = (
+        np.concatenate([getattr(run.steps, name) for run in runs])
+        for name in ("t", "action", "last")
+    )
+    second, repeats = t % 2 == 1, action == np.roll(action, 1)
+    if last.sum() < FEWEST_EPISODES or len(set(t[last])) <= 2:
+        return False
+    return bool(second[last].all() or (repeats[second].all() and not repeats[t > 0].all()))
 
 
 def _learns_late(runs: list[Run]) -> bool:
