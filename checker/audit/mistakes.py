@@ -88,9 +88,15 @@ NOT_LEARNING: list[Sign] = [
             "Your loop learns in a table of its own. The table that it is given must change in "
             "place, as learning goes.",
         ),
-        lambda runs: (
-            _learns_late(runs) and all(run.record.other_table or run.moved[-1] for run in runs)
+        lambda runs: _learns_late(runs) and all(run.record.other_table for run in runs),
+    ),
+    (
+        Name(
+            "learns-after-the-run",
+            "The table that your loop was given changes only when the last episode is over. It "
+            "must change in place, as learning goes.",
         ),
+        lambda runs: _learns_late(runs) and all(run.moved[-1] for run in runs),
     ),
     (
         Name(

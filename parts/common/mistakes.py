@@ -107,8 +107,8 @@ def _clipped(limit: float, old: float, target: float, step: float) -> float:
 
 
 NOT_IN_PLACE = (
-    "The table did not change. An update changes the very array that it is "
-    "given. A copy or a local variable is lost, and what you return is ignored."
+    "The table did not change. Either your update is never reached, or its result goes into a "
+    "copy, a local variable or the return value. It must change the very array that it is given."
 )
 
 MOVE_SLIPS = [
