@@ -215,10 +215,16 @@ SLIPS = [
     ),
     Slip(
         "first-action-chosen-wrongly",
-        "Each episode's first action goes wrong. It must be chosen like any other: for the state "
-        "that reset gave, with this episode's epsilon.",
+        "Each episode's first action is chosen by another rule than the rest. It must be chosen "
+        "like any other: for the state that reset gave, with this episode's epsilon.",
         vague=True,
         counted=lambda s: s.t > 0,
+    ),
+    Slip(
+        "explores-only-at-first",
+        f"After an episode's first step, you always take the best action. {SCHEDULE}",
+        UNCOMMON,
+        rate=lambda s: s.epsilon * (s.t == 0),
     ),
     Slip(
         "acts-on-old-values",

@@ -144,10 +144,13 @@ def explain(every: Sequence[Series], slips: Slips) -> Slips:
     return search([*slips, *_measured(every)], fits, 2)
 
 
-def clearest(test: Test) -> tuple[bool, float]:
-    """A key for max. One impossible choice says the most. A wrong rate can have many causes."""
+def clearest(test: Test) -> tuple[bool, bool, float]:
+    """A key for max. One impossible choice says the most.
+
+    A wrong rate can have many causes. It also trips the tests of memory, so those come last.
+    """
     impossible = test.kind == "rate" and bool(test.chances[test.example] == 0)
-    return impossible, test.surprise / (2 if test.kind == "rate" else 1)
+    return impossible, test.kind != "memory", test.surprise / (2 if test.kind == "rate" else 1)
 
 
 def last_resort(shown: Test) -> Name | None:
