@@ -312,6 +312,18 @@ def slips(exploration: str) -> list[Slip]:
     ]
 
 
+ROWS: dict[str, Callable[[list[float]], bool]] = {
+    "one of the values is exactly 0": lambda row: 0 in row,
+    "the best action is action 0": lambda row: row[0] == max(row),
+    "the best action is the last one": lambda row: row[-1] == max(row),
+}
+WRONG_BEST = Name(
+    "wrong-greedy-action",
+    "The action that you treat as the best is not the one with the highest value. Look at how you "
+    "search for it, and at whether you keep its position in the whole row.",
+)
+
+
 def kind_of_row(cases: Sequence[Series], wrong: Sequence[Series]) -> Name | None:
     """A mistake that only one kind of row brings out. Each case has `q_values` and `epsilon`."""
     tops = [max(case["q_values"]) for case in wrong]
@@ -327,10 +339,18 @@ def kind_of_row(cases: Sequence[Series], wrong: Sequence[Series]) -> Name | None
             "added noise. The highest value is the best, however small its lead."
         )
         return Name("close-values-confused", hint)
+    if set(tops) == {0}:
+        return Name("special-case", "Your code goes wrong only when the best value is exactly 0.")
     negative = [case for case in cases if max(case["q_values"]) <= 0 and case["epsilon"] < 0.8]
     if max(tops) <= 0 and len(wrong) > max(len(negative) / 2, 1):
         return STARTS_AT_ZERO
     if max(tops) < -1000:
         return STARTS_TOO_HIGH
+    for words, holds in ROWS.items():
+        having = [case for case in cases if holds(case["q_values"])]
+        if all(case in having for case in wrong) and len(having) < min(
+            2 * len(wrong), len(cases) / 2
+        ):
+            return Name("special-case", f"Your code goes wrong only when {words}.")
     right_sizes = {len(c["q_values"]) for c in cases} - {len(c["q_values"]) for c in wrong}
     return HARD_CODED if right_sizes in ({4}, {6}) and len(wrong) > len(cases) / 2 else None

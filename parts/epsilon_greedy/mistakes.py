@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from checker.cases import close
+from checker.cases import close, differences
 from checker.crashes import HARD_CODED
 from checker.slips import COMMON, UNCOMMON, Formula, Observation, Slip, Term
 from checker.verdict import Name
@@ -87,8 +87,42 @@ def _sign(seen: Sequence[Observation]) -> Name | None:
         if each.actual and each.actual.keys() == each.expected.keys()
     ]
     if len(sums) == len(wrong) and not any(close(total, 1) for total in sums):
-        return Name("probabilities-do-not-sum-to-one", "Your probabilities do not sum to 1.")
-    return None
+        return Name(
+            "probabilities-do-not-sum-to-one",
+            f"Your probabilities do not sum to 1. {_shares(wrong[0])}".strip(),
+        )
+    untied = [each for each in wrong if not each.free and len(each.expected) > 2]
+    return _shape(untied) if untied and len(sums) == len(wrong) else None
+
+
+def _shares(seen: Observation) -> str:
+    """Which part of the probabilities is off, where only one is."""
+    best = str(np.argmax(seen.case["q_values"]))
+    off = differences(seen.expected, seen.actual or {})
+    if off == [best]:
+        return "Only the best action's probability is wrong."
+    return "" if best in off else "The best action's is right, but the others' are not."
+
+
+def _shape(wrong: Sequence[Observation]) -> Name | None:
+    """Epsilon-greedy probabilities are all equal but one. These are wrong in which way?"""
+    rows = [np.array(list((each.actual or {}).values())).round(9) for each in wrong]
+    levels = [np.median(row) for row in rows]
+    odd = [np.flatnonzero(row != level) for row, level in zip(rows, levels, strict=True)]
+    if any(len(places) > 1 for places in odd):
+        hint = (
+            "Your actions other than the best do not all get the same probability. It does not "
+            "depend on how good their values are."
+        )
+        return Name("uneven-exploration", hint)
+    best = [np.argmax(each.case["q_values"]) for each in wrong]
+    if any(len(places) and places[0] != own for places, own in zip(odd, best, strict=True)):
+        return choices.WRONG_BEST
+    hint = (
+        "You favour the right action, but split the probability wrongly between it and the "
+        "others. Look at how much of it epsilon stands for, and at how many actions share that."
+    )
+    return Name("wrong-exploration-rate", hint)
 
 
 def formulas(rules: Mapping[str, str]) -> dict[str, Formula]:
