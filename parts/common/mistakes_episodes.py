@@ -1,12 +1,13 @@
 """The formulas of returns and of updates from whole episodes, with their slips. Staff only."""
 
 from collections.abc import Callable, Sequence
-from itertools import accumulate
+from functools import partial
+from itertools import accumulate, takewhile
 from typing import Any
 
 import numpy as np
 
-from checker.cases import same
+from checker.cases import differences, label, same
 from checker.slips import COMMON, UNCOMMON, Formula, Observation, Slip, Term
 from checker.verdict import Name
 from parts.common import mistakes_weights
@@ -31,6 +32,10 @@ def firsts(keys: Sequence[Any]) -> list[int]:
 
 def _slips(term: str, id: str, hint: str, rank: int, *ways: Term) -> list[Slip]:
     return [Slip(id, hint, rank).but(changes={term: way}) for way in ways]
+
+
+def _standardised(pad: float, s: Any) -> Any:
+    return (s.returns - np.mean(s.returns)) / (np.std(s.returns) + pad)
 
 
 RETURN_TERMS: dict[str, Term] = {
@@ -146,6 +151,22 @@ RETURN_SLIPS = [
         lambda s: np.array(s.returns).astype(np.array(s.r).dtype),
         lambda s: backwards(s.r, s.gamma, np.array(s.r).dtype.type),
     ),
+    *_slips(
+        "returns",
+        "returns-normalised",
+        "You shift or scale the returns by their own mean or spread. Each counts as it is.",
+        UNCOMMON,
+        lambda s: s.returns - np.mean(s.returns),
+        *(partial(_standardised, pad) for pad in (0, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1.1920929e-07)),
+    ),
+    *_slips(
+        "returns",
+        "returns-averaged",
+        "You divide each return by a number of steps. A return is a sum, not a mean.",
+        UNCOMMON,
+        lambda s: np.divide(s.returns, len(s.r)),
+        lambda s: np.divide(s.returns, range(len(s.r), 0, -1)),
+    ),
     *gamma_slips(),
     *reward_slips(),
 ]
@@ -159,15 +180,14 @@ RETURNS = Formula(
 
 
 def _learn(s: Any) -> None:
-    keys, table, step = s.keys, s.table, s.alpha
+    keys, table, divisor = s.keys, s.table, None
     for t in s.visits:
         key = keys[t]
         if s.alpha is None:
             s.counts[key], divisor = s.count(
                 int(s.counts[key]), keys.count(key) if s.recounts else 0
             )
-            step = 1 / divisor
-        table[key] = s.move(table[key], s.returns[s.source(t)], step)
+        table[key] = s.move(table[key], s.returns[s.source(t)], s.step(key, divisor))
 
 
 def _count(hint: str, rank: int, *ways: Callable[[int, int], tuple[int, float]]) -> list[Slip]:
@@ -178,19 +198,47 @@ def _count(hint: str, rank: int, *ways: Callable[[int, int], tuple[int, float]])
     ]
 
 
+def _alpha_or(constant: float, s: Any) -> float:
+    return constant if s.alpha is None else float(s.alpha)
+
+
+def _step_or(constant: float, s: Any) -> Callable[..., float]:
+    return lambda key, count: _alpha_or(constant, s)
+
+
 def _returns_without_repeats(s: Any) -> dict[int, float]:
     kept = firsts(s.keys)
     returns = backwards([s.r[t] for t in kept], s.gamma)
     return dict.fromkeys(s.all_visits, 0.0) | dict(zip(kept, returns, strict=True))
 
 
-def _only_counts_differ(seen: Sequence[Observation]) -> Name | None:
+def _has_no_repeats(seen: Observation) -> bool:
+    return sum("counts" not in key for key in seen.expected) == len(seen.case["episode"])
+
+
+def _sign(seen: Sequence[Observation]) -> Name | None:
     def values(outcome: dict[str, float] | None) -> dict[str, float] | None:
         return outcome and {key: value for key, value in outcome.items() if "counts" not in key}
 
     if all(same(values(each.expected), values(each.actual)) for each in seen):
         return Name("count-out-of-step", "Your values are right, but your counts are not.")
-    return None
+    # The last step's return is its own reward, however the others are worked out.
+    wrong = [each for each in seen if not each.right]
+    for case, expected, actual, _ in wrong:
+        if actual is None or actual.keys() != expected.keys():
+            return None
+        table = "q" if "q" in case else "v"
+        *earlier, last = (label(table, step[: 1 + (table == "q")]) for step in case["episode"])
+        if last not in earlier and last in differences(expected, actual):
+            return None
+    if sum(_has_no_repeats(each) for each in wrong) < 3:
+        return None
+    hint = (
+        "An episode's last step is learned rightly, but the steps before it move towards other "
+        "values than their returns. G_t holds every reward from step t on, each discounted by "
+        "its distance from t."
+    )
+    return Name("wrong-returns", hint)
 
 
 def episode_formula(table: str, visits: str, slips: Sequence[Slip] = ()) -> Formula:
@@ -209,6 +257,7 @@ def episode_formula(table: str, visits: str, slips: Sequence[Slip] = ()) -> Form
         "source": fixed(lambda t: t),  # the step whose return a visit learns from
         "count": fixed(lambda before, visited: (before + 1, before + 1)),
         "recounts": fixed(False),
+        "step": lambda s: lambda key, count: 1 / count if s.alpha is None else s.alpha,
         "result": _learn,
     }
     every = _slips(
@@ -247,6 +296,44 @@ def episode_formula(table: str, visits: str, slips: Sequence[Slip] = ()) -> Form
             UNCOMMON,
             lambda s: [t for t in s.visits if t < len(s.keys) - 1],
             lambda s: [t for t in s.visits if t],
+        ),
+        *_slips(
+            "visits",
+            "stops-at-first-repeat",
+            f"You stop learning at the first repeated {entry}. The steps beyond it count too.",
+            UNCOMMON,
+            lambda s: list(takewhile(firsts(s.keys).__contains__, s.all_visits)),
+            lambda s: list(takewhile(firsts(s.keys).__contains__, s.all_visits[::-1])),
+            lambda s: list(
+                takewhile(lambda t: s.keys[t] not in s.keys[t + 1 :], s.all_visits[::-1])
+            ),
+        ),
+        Slip(
+            "repeats-left-out",
+            f"A {entry} that occurs more than once learns nothing. It learns from {rule}.",
+            UNCOMMON,
+            visits=lambda s: [t for t in s.all_visits if s.keys.count(s.keys[t]) == 1],
+        ),
+        Slip(
+            "first-visit-ever",
+            f"You skip each {entry} that an earlier episode has counted. Whether a visit is the "
+            "first depends on this episode alone.",
+            UNCOMMON,
+            visits=lambda s: [t for t in firsts(s.keys) if not s.counts[s.keys[t]]],
+        ),
+        Slip(
+            "visit-keyed-by-whole-step",
+            f"You take a repeated {entry} for a new one when the rest of the step differs. The "
+            "reward is no part of what is visited.",
+            UNCOMMON,
+            visits=lambda s: firsts([tuple(step) for step in s.episode]),
+        ),
+        Slip(
+            "only-first-step-learns",
+            "Only the first step's entry moves, as when the function leaves its loop over the "
+            "steps too early.",
+            UNCOMMON,
+            visits=lambda s: s.all_visits[:1],
         ),
         Slip(
             "returns-skip-repeats",
@@ -321,6 +408,38 @@ def episode_formula(table: str, visits: str, slips: Sequence[Slip] = ()) -> Form
             count=fixed(lambda before, visited: (before + 1, visited)),
             recounts=fixed(True),
         ),
+        *(
+            Slip("wrong-step-size", hint, UNCOMMON, step=step)
+            for hint, step in {
+                "You divide by the count of the whole state. Each entry has a count of its own.": (
+                    lambda s: lambda key, count: s.alpha or 1 / s.counts[key[0]].sum()
+                ),
+                "You multiply by the count. The step size is 1 over the count.": (
+                    lambda s: lambda key, count: s.alpha or count
+                ),
+                "Your step size is 0 after an entry's first visit, as with integer division.": (
+                    lambda s: lambda key, count: s.alpha or 1 // count
+                ),
+                "You divide alpha by the count. A given alpha is the step size as it stands.": (
+                    lambda s: (
+                        lambda key, count: s.alpha / (s.counts[key] + 1) if s.alpha else 1 / count
+                    )
+                ),
+            }.items()
+        ),
+        *(
+            Slip(
+                "constant-used-for-count",
+                f"With alpha=None you step by {constant:g}. None asks for a step size of 1/count.",
+                UNCOMMON,
+                **changes,
+            )
+            for constant in (0.01, 0.05, 0.1, 0.5)
+            for changes in (
+                {"alpha": partial(_alpha_or, constant)},
+                {"step": partial(_step_or, constant)},
+            )
+        ),
         Slip(
             "count-used-for-alpha",
             "You step by 1/count even when alpha is given. That is only for alpha=None.",
@@ -341,9 +460,7 @@ def episode_formula(table: str, visits: str, slips: Sequence[Slip] = ()) -> Form
     ]
     backward = [Slip("", "", visits=lambda s: s.all_visits[::-1])] if visits == "every" else []
     conditions = {f"a {entry} is visited twice": lambda s: len(set(s.keys)) < len(s.keys)}
-    return Formula(
-        terms, [*slips, *own, *RETURN_SLIPS, *MOVE_SLIPS], backward, conditions, _only_counts_differ
-    )
+    return Formula(terms, [*slips, *own, *RETURN_SLIPS, *MOVE_SLIPS], backward, conditions, _sign)
 
 
 def _carrying_over(direction: int, counts_all: bool) -> Term:
