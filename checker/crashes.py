@@ -162,6 +162,10 @@ CRASHES: list[tuple[Name, Sign]] = [
         lambda failure: failure.clue == "action-value",
     ),
     (
+        Name("input-changed", "You change an array that belongs to the caller. Work on a copy."),
+        _says("which belongs to the caller"),
+    ),
+    (
         Name("schedule-not-called", "epsilon is a function here: episode k uses epsilon(k)."),
         _says(r"\n.*\beps\w* is a function"),
     ),

@@ -322,14 +322,7 @@ def episode_formula(table: str, visits: str, slips: Sequence[Slip] = ()) -> Form
             visits=lambda s: [t for t in firsts(s.keys) if not s.counts[s.keys[t]]],
         ),
         Slip(
-            "visit-keyed-by-whole-step",
-            f"You take a repeated {entry} for a new one when the rest of the step differs. The "
-            "reward is no part of what is visited.",
-            UNCOMMON,
-            visits=lambda s: firsts([tuple(step) for step in s.episode]),
-        ),
-        Slip(
-            "only-first-step-learns",
+            "only-first-state-learns",
             "Only the first step's entry moves, as when the function leaves its loop over the "
             "steps too early.",
             UNCOMMON,

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 
 BATCHES = (600, 3000, 12_000)  # each later batch is drawn only while the verdict is in doubt
 DOUBT = 1.0  # a surprise
+RANDOM_WHEN_GREEDY = Name(
+    "explores-without-epsilon", "For this row, you choose at random even though epsilon is 0."
+)
 
 
 def judge(attempt: Attempt) -> Verdict:
@@ -124,14 +127,7 @@ def _explain(
         return [(*failed[0], name)]
     tests = [*failed, *((series, test) for series in drawn for test in choices.failing(series))]
     series, test = max(tests, key=lambda pair: choices.clearest(pair[1]))
-    return [(series, test, choices.last_resort(test) or _greedy_part(drawn))]
-
-
-def _greedy_part(drawn: list[Series]) -> Name | None:
-    """For code that misses the best action even when epsilon is 0."""
-    greedy = [series for series in drawn if series["case"]["epsilon"] == 0]
-    untied = [s for s in greedy if choices.near_best(s["rows"][:1]).sum() == 1]
-    if all(len(set(series["action"])) == 1 for series in untied):
-        return choices.WRONG_BEST
-    hint = "Your choices are random even when epsilon is 0. Then only the best action is taken."
-    return Name("explores-without-epsilon", hint)
+    name = choices.last_resort(test)
+    if name is None and series["case"]["epsilon"] == 0:
+        name = choices.WRONG_BEST if len(set(series["action"])) == 1 else RANDOM_WHEN_GREEDY
+    return [(series, test, name)]

@@ -41,6 +41,12 @@ SLIPS = [
         UNCOMMON,
         visits=lambda s: firsts([action for _, action in s.keys]),
     ),
+    Slip(
+        "visit-keyed-with-reward",
+        "A repeated pair learns again if its reward differs. The reward is no part of a visit.",
+        UNCOMMON,
+        visits=lambda s: firsts([tuple(step) for step in s.episode]),
+    ),
     Slip("seen-kept-separately", SEPARATE, UNCOMMON, visits=lambda s: _new_on_both_counts(s, any)),
     Slip("seen-kept-separately", SEPARATE, UNCOMMON, visits=lambda s: _new_on_both_counts(s, all)),
     Slip(

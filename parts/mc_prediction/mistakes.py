@@ -42,12 +42,6 @@ SLIPS = [
         source=lambda s: lambda t: s.keys[t][0],
     ),
     Slip(
-        "only-first-state-learns",
-        "Only the episode's first state learns. Every state in the episode has a return.",
-        UNCOMMON,
-        visits=lambda s: [0],
-    ),
-    Slip(
         "bootstraps-in-monte-carlo",
         "Your target is one reward plus the next state's value. A Monte Carlo target is the "
         "return that really followed, and it holds no value from the table.",
