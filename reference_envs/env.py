@@ -52,16 +52,17 @@ class TableEnv(gym.Env[int, int]):
             gym.registry[GYM_ID] = self.spec
         self.log: list[int] = []
         self.first_steps: list[int] = []
+        self._masks = masks = list(world.action_mask.astype(np.int8))
+        self._copies_masks = True  # as Gymnasium asks, though it is a third of a step's cost
         # Dictionaries, because a list would take -1 for the last action.
         places = count()
         self._moves = [
             {
-                action: [(next(places), *transition) for transition in transitions]
+                action: [(next(places), *each, masks[each[1]]) for each in transitions]
                 for action, transitions in enumerate(actions)
             }
             for actions in world.outcomes
         ]
-        self._masks = list(world.action_mask.astype(np.int8))
         self._max_episode_steps = world.time_limit
         self._state = -1
         self._elapsed_steps = 0
@@ -86,13 +87,13 @@ class TableEnv(gym.Env[int, int]):
             moves = self._moves[self._state][index(action)]
         except (KeyError, TypeError):
             raise IllegalAction(action, self.world.shape[1]) from None
-        place, chance, state, reward, terminated = moves[0]
-        if chance < 1:
-            place, chance, state, reward, terminated = self._draw(moves)
+        place, chance, state, reward, terminated, mask = (
+            moves[0] if len(moves) == 1 else self._draw(moves)
+        )
         self.log.append(place)
         self._state = state
         self._elapsed_steps = elapsed = self._elapsed_steps + 1
-        info = {"prob": chance, "action_mask": self._masks[state].copy()}
+        info = {"prob": chance, "action_mask": mask.copy() if self._copies_masks else mask}
         return state, reward, terminated, elapsed >= self._max_episode_steps, info
 
     def render(self, *_: Any, **__: Any) -> None:
@@ -109,7 +110,7 @@ class TableEnv(gym.Env[int, int]):
         vars(copy).update(state)
         return copy
 
-    def _draw(self, moves: list[tuple[int, float, int, float, bool]]) -> Any:
+    def _draw(self, moves: list[Any]) -> Any:
         luck = self.np_random.random()
         for move in moves:
             luck -= move[1]

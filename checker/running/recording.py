@@ -35,6 +35,7 @@ class LoopEnv(TableEnv):
         self.loop, self.setup, self.run_seed = loop, setup, seed
         self.tables = np.array(setup.tables, dtype=np.float64).reshape(setup.shape)
         self.seeds: list[int] = []
+        self._copies_masks = False  # right code does not use them
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
