@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from threading import RLock
 from typing import Any, TypeVar
 
 from checker import crashes, exact
@@ -37,6 +38,8 @@ class Exam:
         self.verdicts: dict[Check, Verdict] = {}
         self.attempts: dict[Check, Attempt] = {}  # the one that each verdict came from
         self.replies: dict[object, tuple[Any, list[str]]] = {}  # see Attempt.once
+        # While one thread holds this, another waits to be told whether a function has passed.
+        self.deciding = RLock()
 
     def notes(self) -> list[str]:
         """What the student should know about the file as a whole."""
@@ -87,7 +90,8 @@ class Exam:
         return Traced(None, [])
 
     def passed(self, function: str) -> bool:
-        return all(verdict.passed for verdict in self._verdicts_on(function))
+        with self.deciding:
+            return all(verdict.passed for verdict in self._verdicts_on(function))
 
     def _verdicts_on(self, function: str) -> list[Verdict]:
         return [self.verdict(check) for check in self.paper.checks_of(function).values()]
