@@ -29,6 +29,7 @@ class Replay:
     def __init__(self, loop: Loop, update: Update, tables: Floats) -> None:
         self.loop = loop
         self.update = update.inline(replay=self) if update.inline else update.rule
+        self.update_is_right = update.inline is None
         self.right = update.right
         self.parameters = list(update.function.takes)
         self.tables = tables  # one upon another

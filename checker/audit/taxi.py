@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from checker.audit.steps import (
 from checker.cases import TOLERANCE, label
 from checker.messages import Failure, Stretch
 from checker.verdict import Verdict, failed, not_run
-from reference_envs.world import Floats, Ints
+from reference_envs.world import Ints
 
 if TYPE_CHECKING:
     from checker.exam import Attempt
@@ -67,6 +68,7 @@ class TaxiAudit(Replay):
         super().__init__(goal.loop, update, np.reshape(goal.setup.tables, goal.setup.shape))
         self._goal, self._seed = goal, seed
         self._watched: list[dict[str, Any]] = []
+        self._by_state = list(self.tables.swapaxes(0, 1))
         self.students_tables = self.tables.copy()
         self.episodes = self.steps_taken = 0
         self.scores: dict[tuple[int, int], float] = {}  # by the episodes and steps played
@@ -104,7 +106,7 @@ class TaxiAudit(Replay):
         elif self.episodes > setup.episodes:
             self.fault = f"Your loop played more than {setup.episodes:,} episodes."
         else:
-            self._rows: list[Floats] = []
+            self._rows: list[bytes] = []
             self.run(steps)
             self._keep_watched(steps)
             self._compare()
@@ -126,22 +128,24 @@ class TaxiAudit(Replay):
         if self.loop.predicts:
             return super().visit(places)
         self._updated = places[places < min(WATCHED_STEPS, len(self.steps.t) - 1)]
-        return self._watching(places.tolist())
+        return chain(self._watching(self._updated.tolist()), places[len(self._updated) :].tolist())
 
     def _watching(self, places: list[int]) -> Iterator[int]:
         """Before each update, note the rows of the steps since the last one, and the next row."""
-        take, states, rows, first = self.tables.take, self.steps.state, self._rows, 0
-        for place in places[: len(self._updated)]:
-            rows.append(take(states[first : place + 2], 1))
+        states, first = self.steps.state[: WATCHED_STEPS + 1].tolist(), 0
+        note, by_state = self._rows.append, self._by_state
+        for place in places:
+            for state in states[first : place + 2]:
+                note(by_state[state].tobytes())  # the quickest way to copy a short row
             first = place + 1
             yield place
-        yield from places[len(self._updated) :]
 
     def _keep_watched(self, steps: Steps) -> None:
         count, rows = len(steps.t), {}
         if not self.loop.predicts:
             updated = self._updated
-            noted = np.concatenate([self.tables[:, :0], *self._rows], axis=1).sum(axis=0)
+            noted = np.frombuffer(b"".join(self._rows)).reshape(-1, *self._by_state[0].shape)
+            noted = noted.sum(axis=1)
             early = updated + 1 + np.arange(len(updated))  # the next steps' rows, among them
             now = np.delete(noted, early, axis=0)
             before, count = np.concatenate([now, now[:1]]), len(now)

@@ -52,6 +52,8 @@ def each_step(replay: Replay) -> None:
     for place, given in replay.rows(names):
         if slot is None or given[slot] != UNPLAYED:
             update(*given)
+        elif replay.update_is_right and given[names.index("terminated")]:
+            update(*given[:slot], 0, *given[slot + 1 :])  # the action makes no difference
         else:  # an action that was never played could have been any
             for action in replay.any_of(place, actions):
                 update(*given[:slot], action, *given[slot + 1 :])

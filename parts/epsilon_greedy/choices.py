@@ -96,7 +96,7 @@ def tests(s: Any) -> Iterator[Test]:
         words = f"{words}an action other than the best"
         return Test(kind, words, trials & counted, strayed, chances)
 
-    rates = np.unique(s.epsilon)
+    rates = sorted(set(s.epsilon.tolist()))
     for rate in rates if len(rates) <= MOST_RATES else ():
         yield straying("rate", f"with epsilon {rate:g}, ", s.epsilon == rate)
     yield straying("rate", "", counted)
