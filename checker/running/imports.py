@@ -123,7 +123,7 @@ class Importer:
 
     def soften(self, node: ast.AST, file: str) -> Any:
         """Make each imported name fail on its own, by calling FAILED in place of raising."""
-        for part in ast.walk(node):
+        for part in _statements(node):
             if _catches_imports(part):
                 first, last = part.body[0].lineno, part.body[-1].end_lineno  # type: ignore[attr-defined]
                 self._guarded |= {(file, line) for line in range(first, last + 1)}
@@ -137,7 +137,7 @@ class Importer:
 
     def absent_in(self, node: ast.AST, file: str) -> Iterator[tuple[int, str]]:
         """The line and the module of each import that is sure to fail, without running any."""
-        for part in ast.walk(node):
+        for part in _statements(node):
             if isinstance(part, ast.Import):
                 names = [alias.name for alias in part.names]
             elif isinstance(part, ast.ImportFrom) and part.module and not part.level:
@@ -148,7 +148,18 @@ class Importer:
                 yield from ((part.lineno, n.partition(".")[0]) for n in names if self.absent(n))
 
 
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Like ast.walk, but it stays out of expressions: most of a file, and never an import."""
+    nodes = [node]
+    for each in nodes:  # it grows as we go
+        nodes += (part for part in ast.iter_child_nodes(each) if not isinstance(part, ast.expr))
+        yield each
+
+
 class _Softener(ast.NodeTransformer):
+    def visit(self, node: ast.AST) -> Any:
+        return node if isinstance(node, ast.expr) else super().visit(node)
+
     def visit_Import(self, node: ast.Import | ast.ImportFrom) -> list[ast.stmt]:
         if getattr(node, "module", None) == "__future__":
             return [node]
