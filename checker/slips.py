@@ -38,13 +38,14 @@ class Slip:
         rank: int = COMMON,
         *,
         vague: bool = False,  # it fits other mistakes too, so they are tried first
+        usual: bool = False,  # so many loops have it that it is tried beside the rarest slips too
         only_in_loops: bool = False,  # it reads s.replay, which knows the run and the step
         when: Callable[[Any], object] = lambda runs: True,  # other evidence that it needs
         implies: Sequence[Name] = (),  # further mistakes that a loop with this one must have
         **changes: Term,
     ) -> None:
         self.id, self.hint, self.rank = id, hint, rank
-        self.vague, self.only_in_loops, self.when = vague, only_in_loops, when
+        self.vague, self.usual, self.only_in_loops, self.when = vague, usual, only_in_loops, when
         self.changes, self.implies = changes, implies
         self.inline = False  # set while a loop is searched for its update's slips
 

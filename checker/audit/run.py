@@ -82,22 +82,24 @@ class Run:
     def totals(self, rewards: Floats | Bools) -> Floats:
         return np.bincount(self.steps.episode, rewards).astype(np.float64)
 
-    def wrong_updates(self, update: Update, slips: Slips = ()) -> Ints:
-        """The steps after which the tables are not what the update gives, with these slips."""
+    def expected(self, update: Update, slips: Slips = ()) -> Floats:
+        """The tables after each step, as the update gives them with these slips."""
         replay = ProbeReplay(self, update)
         replay.run(self.steps.changed(slips))
-        wrong = differ(replay.expected, self.tables[1:])
-        return np.flatnonzero(wrong.any(axis=tuple(range(1, wrong.ndim))))
+        return replay.expected
+
+    def differing(self, tables: Floats, others: Floats | None = None) -> Bools:
+        """Whether these tables differ after each step from the others, or from the student's."""
+        wrong = differ(tables, self.tables[1:] if others is None else others)
+        return np.asarray(wrong.any(axis=tuple(range(1, wrong.ndim))))
 
     def step_shares(self, update: Update) -> Floats:
         """For each episode, its first change of the tables as a multiple of the right one."""
-        replay, shares = ProbeReplay(self, update), np.ones(self.episodes)
-        replay.run(self.steps)
         right, theirs = (
             (after - self.tables[:-1]).reshape(len(after), -1)
-            for after in (replay.expected, self.tables[1:])
+            for after in (self.expected(update), self.tables[1:])
         )
-        sizes = (right * right).sum(axis=1)
+        shares, sizes = np.ones(self.episodes), (right * right).sum(axis=1)
         for place in np.flatnonzero(sizes > 1e-6)[::-1]:
             shares[self.steps.episode[place]] = right[place] @ theirs[place] / sizes[place]
         return shares

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,12 +10,14 @@ import numpy as np
 
 from checker import exact, patterns, wording
 from checker.audit import mistakes
-from checker.audit.replay import Update, differ
+from checker.audit.explaining import Explainer
+from checker.audit.replay import differ
 from checker.audit.run import Run
 from checker.cases import arguments, changes, differences
 from checker.messages import Record
-from checker.slips import Formula, Slips, Terms, search, without
+from checker.slips import Formula, Slip, Slips, Terms, without
 from checker.verdict import Fault, Name
+from reference_envs.world import Bools
 
 if TYPE_CHECKING:
     from checker.exam import Attempt
@@ -36,6 +38,21 @@ def first_table_faults(runs: list[Run]) -> Iterator[Fault]:
                 return
 
 
+def _first(runs: Iterable[Run], marks: Callable[[Run], Bools]) -> tuple[Run, int] | None:
+    return next(((run, int(at.argmax())) for run in runs if (at := marks(run)).any()), None)
+
+
+def _only_on(wrong_steps: Mapping[Run, Bools]) -> Name | None:
+    wrong = np.concatenate(list(wrong_steps.values()))
+    moved = np.concatenate([run.moved for run in wrong_steps])
+    for name, steps_meant in mistakes.ONLY_ON:
+        meant = np.concatenate([steps_meant(run.steps) for run in wrong_steps])
+        # It says nothing if the loop learns at no other step, or went wrong only once or twice.
+        if (moved & ~meant).any() and (wrong & meant).sum() == wrong.sum() >= patterns.FEWEST_CASES:
+            return name
+    return None
+
+
 class UpdateAudit:
     def __init__(self, attempt: Attempt, runs: list[Run]) -> None:
         self._attempt, self._loop = attempt, attempt.loop
@@ -45,62 +62,45 @@ class UpdateAudit:
         self._formula: Formula | None = None  # looked up only once there is something to name
 
     def faults(self) -> list[Fault]:
-        wrong = self._first_wrong([])
-        if wrong is None:
+        first = _first(self._runs, lambda run: run.differing(run.expected(self._update)))
+        if first is None:
             return []
+        fault, runs = self._fault(*first), self._runs
         if not self._attempt.final:
-            return [self._fault(*wrong)]
-        runs, self._formula = self._runs, self._attempt.formula(self._loop.update)
+            return [fault]
+        self._formula = self._attempt.formula(self._loop.update)
         if name := next((name for name, sign in mistakes.NOT_LEARNING if sign(runs)), None):
-            return [self._fault(*wrong)._replace(names=[name])]
+            return [fault._replace(names=[name])]
+        for explainer in self._explainers():
+            if slips := explainer.in_full():
+                return self._show_each(explainer, slips) or [fault]
+        name = next((name for name, sign in self._loop.signs if sign(runs)), None)
+        if name := name or (patterns.REMEMBERS if self._remembers() else None):
+            return [fault._replace(names=[name])]
+        slips = explainer.in_part()
+        return [*self._show_each(explainer, slips), *self._the_rest(explainer, slips)]
+
+    def _explainers(self) -> Iterator[Explainer]:
+        """For all the runs, and then for those in which one error cannot spoil the later steps."""
+        private, runs = self._attempt.formula(self._loop.name), self._runs
         tame = [run.before_blowing_up() for run in runs]
-        self._runs = runs if all(run.fits(self._update) for run in tame) else tame
-        if slips := self._search():
-            return self._show_each(slips) or [self._fault(*wrong)]
-        self._runs = runs
-        name = self._without_a_slip(*wrong)
-        return [self._fault(*wrong)._replace(names=[name] if name else [])]
+        runs = runs if all(run.fits(self._update) for run in tame) else tame
+        # A number that is None stands for one that the loop keeps itself, where we cannot see it.
+        plain = [run for run in runs if None not in run.setup.numbers.values()]
+        some_wrong = len(plain) < len(runs) and not all(run.fits(self._update) for run in plain)
+        for some in (runs, plain) if some_wrong else (runs,):
+            slips = private.slips if private else ()
+            yield Explainer(self._loop, self._update, self._formula, slips, some)
 
-    def _search(self) -> Slips:
-        """Slips in what the loop hands to its update, and in an update that it has inline."""
-        loop = self._loop
-        private = self._attempt.formula(loop.name)
-        slips = [*mistakes.SLIPS, *loop.slips, *(private.slips if private else ())]
-        with np.errstate(all="ignore"):
-            shares = {run.steps.seed: run.step_shares(self._update) for run in self._runs}
-        slips += mistakes.measured_step_size(shares)
-        slips = [slip for slip in slips if slip.when(self._runs)]
-        slips += [slip.but(inline=True) for slip in self._formula.slips] if self._formula else []
-        # An opening in which the loop went wrong rules out the most.
-        openings = sorted(
-            (run.opening for run in self._runs), key=lambda run: run.fits(self._update)
-        )
-
-        def fits(some: Slips) -> bool:
-            return all(run.fits(*self._split(some)) for run in (*openings, *self._runs))
-
-        return search(slips, fits)
-
-    def _split(self, slips: Slips) -> tuple[Update, Slips]:
-        """The update with its own slips, and the slips that are the loop's."""
-        inline = [slip for slip in slips if slip.inline]
-        if not inline or not self._formula:
-            return self._update, slips
-        rule = partial(self._formula.rule, self._function.takes, inline)
-        return self._update._replace(inline=rule), [slip for slip in slips if not slip.inline]
-
-    def _first_wrong(self, slips: Slips) -> tuple[Run, int] | None:
-        for run in self._runs:
-            wrong = run.wrong_updates(*self._split(slips))
-            if wrong.size:
-                return run, int(wrong[0])
-        return None
-
-    def _show_each(self, slips: Slips) -> list[Fault]:
+    def _show_each(self, explainer: Explainer, slips: Slips) -> list[Fault]:
         """Each slip, at the first step that the others cannot explain without it."""
         faults: dict[tuple[Run, int], Fault] = {}
+
+        def needing(slip: Slip, run: Run) -> Bools:
+            return explainer.wrong(run, without(slips, slip)) & ~explainer.wrong(run, slips)
+
         for slip in (slip for slip in slips if slip.id):
-            if wrong := self._first_wrong(without(slips, slip)):
+            if wrong := _first(explainer.runs, partial(needing, slip)):
                 fault = faults.get(wrong) or self._fault(*wrong)
                 terms = None
                 if self._formula and fault.suspect:
@@ -110,6 +110,18 @@ class UpdateAudit:
                     names=[*fault.names, slip.name(terms), *slip.implies]
                 )
         return list(faults.values())
+
+    def _the_rest(self, explainer: Explainer, slips: Slips) -> list[Fault]:
+        """The fault on the steps that these slips do not explain."""
+        wrong = {run: explainer.wrong(run, slips) for run in explainer.runs}
+        plain = {run: ~explainer.matters(run, slips) for run in explainer.runs}
+        if first := _first(wrong, lambda run: wrong[run] & plain[run]):
+            name = _only_on(wrong) or self._pattern(first, plain)
+        elif first := _first(wrong, wrong.__getitem__):
+            name = None
+        else:
+            return []
+        return [self._fault(*first)._replace(names=[name] if name else [])]
 
     def _fault(self, run: Run, place: int) -> Fault:
         [(calls, (case, expected, actual, _))] = run.observe(self._update, np.array([place]))
@@ -128,27 +140,13 @@ class UpdateAudit:
             suspect=suspect,
         )
 
-    def _without_a_slip(self, run: Run, place: int) -> Name | None:
-        runs, function = self._runs, self._function
-        if name := next((name for name, sign in self._loop.signs if sign(runs)), None):
-            return name
-        if self._remembers():
-            return patterns.REMEMBERS
-        wrong = np.concatenate(
-            [np.isin(r.steps.place, r.wrong_updates(self._update)) for r in runs]
-        )
-        moved = np.concatenate([each.moved for each in runs])
-        for name, steps_meant in mistakes.ONLY_ON:
-            meant = np.concatenate([steps_meant(each.steps) for each in runs])
-            # It says nothing if the loop learns at no other step, or went wrong only once or twice.
-            if (moved & ~meant).any() and (
-                wrong & meant
-            ).sum() == wrong.sum() >= patterns.FEWEST_CASES:
-                return name
-        observed = run.observe(self._update, np.array([place]))
-        for each in runs:
-            known = each.steps.terminated | ~each.steps.last  # or else a free choice may hide in it
-            observed += each.observe(self._update, each.steps.place[known][:OBSERVED_STEPS])
+    def _pattern(self, first: tuple[Run, int], plain: Mapping[Run, Bools]) -> Name | None:
+        """What the wrong steps have in common, among the `plain` ones."""
+        function, observed = self._function, first[0].observe(self._update, np.array(first[1:]))
+        for run, counted in plain.items():
+            known = run.steps.terminated | ~run.steps.last  # or else a free choice may hide in it
+            places = run.steps.place[known & counted]
+            observed += run.observe(self._update, places[:OBSERVED_STEPS])
         seen = [
             observation for _, observation in observed if observation.expected or observation.actual
         ]

@@ -70,6 +70,7 @@ SLIPS = [
         "truncation-as-terminal",
         "You treat the time limit as a termination. A step that is only truncated ends the "
         "episode, but the state that it reached still has its value.",
+        usual=True,
         terminated=lambda s: s.terminated | s.truncated,
     ),
     Slip(
@@ -83,6 +84,7 @@ SLIPS = [
         "bootstraps-past-terminal",
         "This step terminated, yet your target adds a value from the state that it reached. "
         "Nothing follows the end of an episode, so a step that terminated has no future value.",
+        usual=True,
         terminated=lambda s: s.terminated & False,
     ),
     Slip("final-update-skipped", LAST_SKIPPED, updates=_skipping(lambda s: s.last)),

@@ -1,0 +1,84 @@
+"""Searches for the slips behind a loop's wrong tables: on all its wrong steps, or on some."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+
+from checker.audit import mistakes
+from checker.audit.replay import Update
+from checker.audit.run import Run
+from checker.parts import CRASHES, Loop
+from checker.slips import COMMON, RARE, Formula, Slip, Slips, search
+from reference_envs.world import Bools
+
+FEWEST_STEPS = 5  # a slip could give fewer exactly by chance
+
+
+class Explainer:
+    """Its slips are in what the loop hands to its update, and in an update that it has inline."""
+
+    def __init__(
+        self, loop: Loop, update: Update, formula: Formula | None, private: Slips, runs: list[Run]
+    ) -> None:
+        self._update, self._formula, self.runs = update, formula, runs
+        with np.errstate(all="ignore"):
+            shares = {run.steps.seed: run.step_shares(update) for run in runs}
+        slips = [*mistakes.SLIPS, *loop.slips, *private, *mistakes.measured_step_size(shares)]
+        self._slips = [slip for slip in slips if slip.when(runs)]
+        self._slips += [slip.but(inline=True) for slip in formula.slips] if formula else []
+        # An opening in which the loop went wrong rules out the most.
+        self._openings = sorted((run.opening for run in runs), key=lambda run: run.fits(update))
+
+    def in_full(self) -> Slips:
+        """Slips that together give every step. The commonest may stand beside even a rare one."""
+        rare = [slip for slip in self._slips if slip.rank == RARE]
+        found = search(self._slips, self._fits)
+        for usual in (slip for slip in self._slips if slip.usual):
+            if not found and (other := search(rare, partial(self._fits, usual=[usual]), 1)):
+                found = [usual, *other]
+        return found
+
+    def in_part(self) -> Slips:
+        """Common slips that show through a mistake which is not known.
+
+        Each gives exactly most of the steps on which it matters, and spoils none that was right.
+        """
+        wrong, mended = self._differing([]), {}
+        for slip in (each for each in self._slips if each.rank == COMMON and not each.vague):
+            with suppress(*CRASHES):
+                matters = self._differing([slip], from_ours=True)
+                if matters.any() and wrong[matters].all():
+                    exact = matters & ~self._differing([slip])
+                    if exact.sum() >= max(FEWEST_STEPS, matters.sum() / 2):
+                        mended[slip] = exact
+        found: list[Slip] = []
+        for slip in sorted(mended, key=lambda slip: -mended[slip].sum()):
+            if not any((mended[slip] & mended[other]).any() for other in found):
+                found.append(slip)
+        return found
+
+    def wrong(self, run: Run, slips: Slips) -> Bools:
+        """Whether the student's tables differ, after each step, from what these slips give."""
+        return run.differing(run.expected(*self._split(slips)))
+
+    def matters(self, run: Run, slips: Slips) -> Bools:
+        """Whether these slips make a difference to each step."""
+        return run.differing(run.expected(*self._split(slips)), run.expected(self._update))
+
+    def _differing(self, slips: Slips, from_ours: bool = False) -> Bools:
+        compare = self.matters if from_ours else self.wrong
+        return np.concatenate([compare(run, slips) for run in self._openings])
+
+    def _fits(self, slips: Slips, usual: Sequence[Slip] = ()) -> bool:
+        both = self._split([*usual, *slips])
+        return all(run.fits(*both) for run in (*self._openings, *self.runs))
+
+    def _split(self, slips: Slips) -> tuple[Update, Slips]:
+        """The update with its own slips, and the slips that are the loop's."""
+        inline = [slip for slip in slips if slip.inline]
+        if not inline or not self._formula:
+            return self._update, slips
+        rule = partial(self._formula.rule, self._update.function.takes, inline)
+        return self._update._replace(inline=rule), [slip for slip in slips if not slip.inline]
