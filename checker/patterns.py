@@ -26,7 +26,10 @@ def common(seen: Sequence[Observation]) -> Name | None:
     if len(wrong) < max(FEWEST_CASES, len(_wrong(seen))):
         return None
     if all(not all(map(math.isfinite, got.values())) for _, _, got in wrong):
-        hint = "Your result is not a finite number. A division by zero gives NaN or infinity."
+        hint = (
+            "Your result is NaN or infinite. A division by zero gives that, and so does storing "
+            "None in an array."
+        )
         return Name("not-a-number", hint)
     if name := rounded(seen):
         return name

@@ -93,7 +93,8 @@ class ProbeEnv(LoopEnv):
         def noting(*arguments: Any, **named: Any) -> Any:
             result = function(*arguments, **named)
             if len(asked) < PROBE_STEPS:
-                asked.append((int([*arguments, *named.values(), 0][0]) % 2**31, len(self.log)))
+                number = int([*arguments, *named.values(), 0][0])
+                asked.append((min(max(number, -(2**31)), 2**31), len(self.log)))
             return result
 
         return noting

@@ -81,7 +81,7 @@ def each_episode(replay: Replay) -> None:
     for place, (since, alpha, gamma) in replay.rows(("since", "alpha", "gamma"), at=steps.last):
         if getattr(steps, "forgets_counts", False):
             counts[...] = 0
-        episode = moves[since : until[place]]
+        episode = moves[since : until[place]][:: getattr(steps, "direction", 1)]
         if alpha is None or steps.rules["visits"] == "first":
             replay.update(table, counts, episode, alpha, gamma)
             continue
@@ -115,6 +115,12 @@ SLIPS = [
         "The episode that you learn from lacks its first step. That step counts too.",
         UNCOMMON,
         since=lambda s: s.since + 1,
+    ),
+    Slip(
+        "episode-reversed",
+        "The episode that you learn from is in reverse order. Its first step comes first.",
+        UNCOMMON,
+        direction=lambda s: -1,
     ),
     Slip("truncated-episodes-skipped", SKIPS_TRUNCATED, updates=lambda s: s.updates * s.terminated),
     Slip("truncated-episodes-skipped", SKIPS_TRUNCATED, updates=lambda s: s.updates * ~s.truncated),

@@ -262,6 +262,20 @@ SLIPS = [
         for size in (1, 5, 10, 20, 50, 100, 1000)
         for bonus in (size, -size)
     ),
+    Slip(
+        "wrong-discount",
+        "You raise gamma to the step's number. A one-step target is discounted just once.",
+        UNCOMMON,
+        only_in_loops=True,
+        gamma=lambda s: s.gamma ** s.replay.steps.t[s.replay.place],
+    ),
+    Slip(
+        "arguments-swapped",
+        "The next state and the next action have changed places.",
+        RARE,
+        next_state=lambda s: s.given.next_action,
+        next_action=lambda s: s.given.next_state,
+    ),
     *gamma_slips(),
     *reward_slips(),
     *MOVE_SLIPS,
@@ -275,7 +289,11 @@ FROM_CURRENT_STATE = Slip(
     "bootstraps-from-current-state", CURRENT_STATE, row=lambda s: np.atleast_1d(s.table[s.state])
 )
 FROM_OWN_ENTRY = Slip(
-    "bootstraps-from-current-state", CURRENT_STATE, UNCOMMON, ahead=lambda s: s.old
+    "bootstraps-from-current-state",
+    "Your target looks ahead to the very entry that is being updated. It needs a value from the "
+    "state that the step reached.",
+    UNCOMMON,
+    ahead=lambda s: s.old,
 )
 
 OWN_ACTION = "SARSA uses the value of the one action that it will take ({ahead})."
@@ -315,13 +333,14 @@ NEXT_ACTION_SLIPS = [
 
 
 def _on_policy(replay: Replay) -> None:
-    [q] = replay.tables
+    [q], steps = replay.tables, replay.steps
     for place, (next_action, _, state, action, reward, next_state, *rest) in replay.rows(
         ["next_action", *replay.parameters]
     ):
-        for drawn in (
-            replay.any_of(place, range(q.shape[1])) if next_action == UNPLAYED else [next_action]
-        ):
+        options = [next_action] if next_action != UNPLAYED else list(range(q.shape[1]))
+        if next_action == UNPLAYED and getattr(steps, "drawn", False) and not steps.epsilon[place]:
+            options = [q[next_state].argmax()]
+        for drawn in replay.any_of(place, options) if len(options) > 1 else options:
             # A next state whose values all equal the drawn action's turns one rule into the other.
             padded = np.vstack([q, np.full(q.shape[1], q[next_state, drawn])])
             replay.update(padded, state, action, reward, len(q), *rest)
@@ -329,10 +348,17 @@ def _on_policy(replay: Replay) -> None:
 
 
 def drawn_action_slips(name: Name) -> list[Slip]:
-    """For a loop whose target holds no next action: it uses the one that it plays, or any."""
+    """For a loop whose target holds no next action: it uses the one that it plays, or another."""
     played = Slip(str(name.id), name.hint, feed=fixed(_on_policy))
     unplayed = played.changes | {"next_action": lambda s: np.full_like(s.action, UNPLAYED)}
-    return [played, played.but(rank=UNCOMMON, vague=True, changes=unplayed)]
+    hint = (
+        "Your target uses one of the next state's values, but not the value that the rule asks for."
+    )
+    return [
+        played,
+        played.but(rank=UNCOMMON, changes=unplayed | {"drawn": fixed(True)}),
+        Slip("wrong-next-value", hint, UNCOMMON, vague=True).but(changes=unplayed),
+    ]
 
 
 def step_formula(slips: Sequence[Slip], variants: Sequence[Slip] = (), **terms: Term) -> Formula:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -79,8 +81,22 @@ def _name(runs: list[Run]) -> Name:
     if chosen_for([s.state[s.place - (s.t > 0)] for s in every]):
         hint = f"You choose each action for the state that you have just left. {ASK_EACH_STEP}"
         return Name("next-action-from-old-state", hint)
+    if all(map(_takes_what_it_asked_for, runs)):
+        hint = (
+            f"You ask the policy about another state than the one that you are in. {ASK_EACH_STEP}"
+        )
+        return Name("policy-asked-about-wrong-state", hint)
     hint = "You take actions that the policy does not give. Prediction values the given policy."
     return Name("given-policy-ignored", hint)
+
+
+def _takes_what_it_asked_for(run: Run) -> bool:
+    """Whether each action is one of the policy's, for a state that was asked about just before."""
+    options: dict[int, set[int]] = defaultdict(set)
+    for state, place in run.record.asked.get("policy", []):
+        with suppress(IndexError):
+            options[place] |= set(run.setup.policy[state])
+    return all(action in options[place] for place, action in enumerate(run.steps.action))
 
 
 def _fault_on_taxi(attempt: Attempt, setup: Setup, steps: Steps) -> str | None:

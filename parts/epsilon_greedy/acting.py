@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from checker.running.recording import LoopEnv
 
 SCHEDULE = "Episode k, counted from 0, uses epsilon(k) for all of its choices."
+FIRST_ACTION = "first-action-chosen-wrongly"
+FEWEST_STRAYS = 5  # fewer impossible choices could all be first ones by chance
 REPEATS_FIRST_ACTION = Name(
     "action-not-advanced",
     "Your loop repeats each episode's first action. Each step needs an action of its own.",
@@ -65,6 +67,8 @@ def _faults(attempt: Attempt, runs: list[Run], updates_right: bool) -> Iterator[
             names = [REPEATS_FIRST_ACTION]
         else:
             names = [slip.name() for slip in choices.explain(every, slips) if slip.id]
+        if not _first_actions_go_wrong(every):  # the slip only leaves them out, so it also fits
+            names = [name for name in names if name.id != FIRST_ACTION]
         name = next((name for name, sign in SIGNS if sign(runs)), None)
         # How the schedule was asked says more than a rate that was read off the choices.
         if (
@@ -78,6 +82,15 @@ def _faults(attempt: Attempt, runs: list[Run], updates_right: bool) -> Iterator[
     case = {"q_values": row.round(2).tolist(), "epsilon": float(steps.epsilon[place])}
     suspect = ("epsilon_greedy", case) if np.isfinite(row).all() else None
     yield Fault(facts, names, run.spot("chose", place), suspect=suspect)
+
+
+def _first_actions_go_wrong(every: list[Series]) -> bool:
+    terms = [Terms(choices.TERMS, series) for series in every]
+    strays = sum((s.strayed & (s.t == 0) & (s.epsilon == 0)).sum() for s in terms)
+    exploring = [
+        {**series, "counted": (series["t"] == 0) & (series["epsilon"] > 0)} for series in every
+    ]
+    return bool(strays >= FEWEST_STRAYS) or any(any(choices.failing(each)) for each in exploring)
 
 
 def _series(run: Run, exploration: str, updates_right: bool) -> Series:
@@ -214,7 +227,7 @@ SLIPS = [
         **_looking_up(lambda s: s.state[s.since]),
     ),
     Slip(
-        "first-action-chosen-wrongly",
+        FIRST_ACTION,
         "Each episode's first action is chosen by another rule than the rest. It must be chosen "
         "like any other: for the state that reset gave, with this episode's epsilon.",
         vague=True,

@@ -19,6 +19,7 @@ from reference_envs.world import Bools, Floats
 
 NEAR_TIE = 1e-4  # code may break ties with np.isclose, or with a little noise
 MOST_RATES = 8  # a schedule with more values than this is tested in blocks of episodes
+FEWEST_CHOICES = 300  # with fewer, as after a crash, almost any slip would fit
 LATE = 50  # steps into an episode
 
 Series = dict[str, Any]
@@ -141,6 +142,8 @@ def explain(every: Sequence[Series], slips: Slips) -> Slips:
     def fits(some: Slips) -> bool:
         return not any(next(failing(series, some, chance.PLAUSIBLE), None) for series in every)
 
+    if sum(len(series["action"]) for series in every) < FEWEST_CHOICES:
+        return []
     return search([*slips, *_measured(every)], fits, 2)
 
 
