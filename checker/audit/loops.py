@@ -8,16 +8,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from checker import crashes, wording
-from checker.audit import mistakes
-from checker.audit.replay import differ
+from checker import crashes
+from checker.audit import mistakes, totals
 from checker.audit.run import Run
 from checker.audit.steps import boundary_fact
 from checker.audit.updates import UpdateAudit, first_table_faults
 from checker.messages import Failure
 from checker.proctor import Proctor
-from checker.verdict import Fault, Name, Verdict, only, verdict_on
-from reference_envs.world import Floats
+from checker.verdict import Fault, Verdict, verdict_on
 
 if TYPE_CHECKING:
     from checker.exam import Attempt
@@ -30,7 +28,7 @@ def judge(attempt: Attempt) -> Verdict:
     if isinstance(runs, Failure):
         return attempt.crashed(runs)
     if attempt.check.aspect == "totals":
-        return _judge_totals(attempt, runs) or _judge_steps(attempt, runs)
+        return totals.judge(attempt, runs) or _judge_steps(attempt, runs)
     return _judge_steps(attempt, runs)
 
 
@@ -148,46 +146,3 @@ def _episodes(runs: list[Run]) -> Iterator[Fault]:
             names = [mistakes.SAME_SEED] if run.record.same_seed else []
             yield Fault([fact], names, run.spot("reset", np.flatnonzero(run.steps.last)[0]))
             break
-
-
-def _judge_totals(attempt: Attempt, runs: list[Run]) -> Verdict | None:
-    """Judges the episodes that were played. None means that the steps are at fault."""
-    finished = [run for run in runs if run.episodes and not run.crashed]
-    faults: list[Fault] = []
-    if odd := next((run for run in finished if run.failure), None):
-        assert odd.failure
-        name = mistakes.wrong_result(odd.record)
-        faults += attempt.crashed(odd.failure, names=[name], spot=odd.spot("returned")).faults
-        finished = [run for run in finished if not run.failure or run.record.wrapped_totals]
-    for run in finished:
-        if not _totals_are(run, run.totals(run.steps.reward)):
-            if run.episodes != run.setup.episodes and not faults:
-                return None
-            explained = only(
-                name
-                for name, totals in mistakes.TOTALS
-                if all(_totals_are(each, totals(each)) for each in finished)
-            )
-            names: list[Name] = [explained] if explained else []
-            event = "computed" if len(_returned(run)) == run.episodes else "returned"
-            faults.append(Fault([str(run), _totals_fact(run)], names, run.spot(event)))
-            break
-    return verdict_on(faults) if faults or finished else None
-
-
-def _returned(run: Run) -> Floats:
-    return np.array(run.record.wrapped_totals if run.failure else run.record.totals)
-
-
-def _totals_are(run: Run, expected: Floats) -> bool:
-    return _returned(run).shape == expected.shape and not differ(expected, _returned(run)).any()
-
-
-def _totals_fact(run: Run) -> str:
-    expected, actual = run.totals(run.steps.reward), _returned(run)
-    if len(actual) != len(expected):
-        return f"expected {len(expected)} totals, one for each episode played, yours {len(actual)}"
-    k = differ(expected, actual).argmax()
-    rewards = wording.sequence(run.steps.reward[run.steps.episode == k], 10)
-    wanted, got = wording.number(expected[k], 10), wording.number(actual[k], 10)
-    return f"episode {k} had rewards {rewards}\nexpected a total of {wanted}, yours {got}"

@@ -10,7 +10,6 @@ import numpy as np
 
 from checker.audit.run import Run, Sign
 from checker.audit.steps import Steps
-from checker.messages import Record
 from checker.slips import RARE, UNCOMMON, Slip
 from checker.verdict import Name
 from reference_envs.world import Bools, Floats
@@ -137,7 +136,7 @@ ONLY_ON: list[tuple[Name, Callable[[Steps], Bools]]] = [
 ]
 
 
-def _so_far(steps: Steps) -> Floats:
+def so_far(steps: Steps) -> Floats:
     """The episode's total reward, up to and including each step."""
     running: Floats = steps.reward.cumsum()
     return running - (running - steps.reward)[steps.since]
@@ -195,10 +194,8 @@ SLIPS = [
         "action was taken.",
         state=lambda s: s.next_state,
     ),
-    Slip("running-total-as-reward", RUNNING_TOTAL, UNCOMMON, reward=_so_far),
-    Slip(
-        "running-total-as-reward", RUNNING_TOTAL, UNCOMMON, reward=lambda s: _so_far(s) - s.reward
-    ),
+    Slip("running-total-as-reward", RUNNING_TOTAL, UNCOMMON, reward=so_far),
+    Slip("running-total-as-reward", RUNNING_TOTAL, UNCOMMON, reward=lambda s: so_far(s) - s.reward),
     Slip(
         "previous-reward-used",
         PREVIOUS_REWARD,
@@ -230,89 +227,4 @@ SLIPS = [
         *(partial(_decaying, rate, lead) for rate in (0.99, 0.999) for lead in (0, 1)),
     ),
     *_step_size("falls with each visit", RARE, lambda s: s.alpha / _visits(s, True)),
-]
-
-
-def wrong_result(record: Record) -> Name:
-    wanted = "A loop returns only the totals: one number for each episode."
-    if record.wrapped_totals:
-        return Name("returns-more-than-totals", f"You return several things. {wanted}")
-    if record.returned_table:
-        return Name("returns-the-table", f"That is the table, which the caller has. {wanted}")
-    return Name("totals-not-returned", wanted)
-
-
-def _whole_as_it_goes(run: Run) -> Floats:
-    totals = np.zeros(run.episodes)
-    for k, reward in zip(run.steps.episode, run.steps.reward, strict=True):
-        totals[k] = int(totals[k] + reward)
-    return totals
-
-
-def _rounded(places: int, run: Run) -> Floats:
-    return np.array([round(total, places) for total in run.totals(run.steps.reward).tolist()])
-
-
-def _totals(
-    id: str, hint: str, *ways: Callable[[Run], Floats]
-) -> list[tuple[Name, Callable[[Run], Floats]]]:
-    return [
-        (Name(id, f"{hint} A total is the plain sum of one episode's rewards."), way)
-        for way in ways
-    ]
-
-
-TOTALS = [
-    *_totals(
-        "totals-discounted",
-        "Your totals are discounted.",
-        lambda r: r.totals(r.steps.reward * r.steps.gamma**r.steps.t),
-        lambda r: r.totals(r.steps.reward * r.steps.gamma ** (r.steps.t + 1)),
-    ),
-    *_totals(
-        "totals-not-reset",
-        "Each total includes the earlier episodes.",
-        lambda r: r.totals(r.steps.reward).cumsum(),
-    ),
-    *_totals(
-        "totals-last-reward-only",
-        "Your totals count only an episode's last reward.",
-        lambda r: r.steps.reward[r.steps.last],
-        lambda r: r.totals(r.steps.reward * r.steps.terminated),
-    ),
-    *_totals(
-        "totals-miss-last-reward",
-        "Your totals leave out an episode's last reward.",
-        lambda r: r.totals(r.steps.reward * ~r.steps.last),
-        lambda r: r.totals(r.steps.reward * ~r.steps.terminated),
-    ),
-    *_totals(
-        "totals-count-steps",
-        "Your totals count steps.",
-        lambda r: r.totals(r.steps.t >= 0),
-        lambda r: r.totals(r.steps.t > 0),
-    ),
-    *_totals(
-        "totals-averaged",
-        "Your totals are means.",
-        lambda r: r.totals(r.steps.reward) / r.totals(r.steps.t >= 0),
-        lambda r: r.totals(r.steps.reward).cumsum() / np.arange(1, r.episodes + 1),
-    ),
-    *_totals(
-        "totals-made-whole",
-        "Your totals lose their fractions, as they would in an array of integers.",
-        lambda r: np.trunc(r.totals(r.steps.reward)),
-        _whole_as_it_goes,
-    ),
-    *_totals(
-        "totals-rounded", "Your totals are rounded.", *(partial(_rounded, n) for n in range(8))
-    ),
-    *_totals("totals-never-added", "Your totals are all 0.", lambda r: np.zeros(r.episodes)),
-    *_totals("returns-the-table", "You return the table.", lambda r: r.tables[-1].ravel()),
-    *_totals(
-        "totals-every-step",
-        "You return one number for each step.",
-        lambda r: r.steps.reward,
-        lambda r: _so_far(r.steps),
-    ),
 ]
