@@ -40,11 +40,32 @@ def judge(attempt: Attempt, runs: list[Run]) -> Verdict | None:
                 for name, totals in TOTALS
                 if all(_totals_are(each, totals(each)) for each in finished)
             )
+            explained = explained or _pattern(finished)
             names: list[Name] = [explained] if explained else []
             event = "computed" if len(_returned(run)) == run.episodes else "returned"
             faults.append(Fault([str(run), _totals_fact(run)], names, run.spot(event)))
             break
     return verdict_on(faults) if faults or finished else None
+
+
+def _pattern(runs: list[Run]) -> Name | None:
+    """For totals that no known mistake gives: how they stand to the right ones."""
+    pairs = [(run.totals(run.steps.reward), _returned(run)) for run in runs]
+    if any(len(ours) != len(theirs) for ours, theirs in pairs):
+        hint = "You do not record exactly one total for each episode that you play."
+        return Name("totals-miscounted", hint)
+    if not any(differ(np.sort(ours), np.sort(theirs)).any() for ours, theirs in pairs):
+        return Name("totals-out-of-order", "Your totals are not in the order of their episodes.")
+    if not any(differ(ours[:-1], theirs[1:]).any() for ours, theirs in pairs):
+        return Name("totals-out-of-order", "Each total is recorded one episode late.")
+    ours, theirs = map(np.concatenate, zip(*pairs, strict=True))
+    if np.isfinite(theirs).all() and np.ptp(ours) > 0:
+        factor, extra = np.polyfit(ours, theirs, 1).round(9)
+        if not differ(factor * ours + extra, theirs).any():
+            how = f"{factor:g} times the right one" if factor != 1 else "the right one"
+            how += f", plus {extra:g}" if extra else ""
+            return Name("totals-distorted", f"Each of your totals is {how}. {RULE}")
+    return None
 
 
 def _returned(run: Run) -> Floats:
@@ -79,6 +100,11 @@ def _whole_as_it_goes(run: Run) -> Floats:
     for k, reward in zip(run.steps.episode, run.steps.reward, strict=True):
         totals[k] = int(totals[k] + reward)
     return totals
+
+
+def _recent_means(window: int, run: Run) -> Floats:
+    sums = np.convolve(run.totals(run.steps.reward), np.ones(window))[: run.episodes]
+    return np.asarray(sums / np.arange(1, run.episodes + 1).clip(max=window))
 
 
 def _rounded(places: int, run: Run) -> Floats:
@@ -126,6 +152,28 @@ TOTALS = [
         "Your totals are means.",
         lambda r: r.totals(r.steps.reward) / r.totals(r.steps.t >= 0),
         lambda r: r.totals(r.steps.reward).cumsum() / np.arange(1, r.episodes + 1),
+        *(partial(_recent_means, window) for window in (5, 10, 20, 25, 50, 100)),
+    ),
+    *_totals(
+        "totals-miss-some-rewards",
+        "Your totals leave out some of the rewards.",
+        lambda r: r.totals(r.steps.reward.clip(min=0)),
+        lambda r: r.totals(r.steps.reward.clip(max=0)),
+        lambda r: r.totals(r.steps.reward * (r.steps.t > 0)),
+        lambda r: r.steps.reward[r.steps.t == 0],
+        lambda r: np.maximum.reduceat(r.steps.reward, r.record.first_steps),
+    ),
+    *_totals(
+        "totals-of-changed-rewards",
+        "Your totals add up the rewards' signs or sizes, or clipped rewards.",
+        lambda r: r.totals(np.sign(r.steps.reward)),
+        lambda r: r.totals(np.abs(r.steps.reward)),
+        lambda r: r.totals(r.steps.reward.clip(-1, 1)),
+    ),
+    *_totals(
+        "totals-of-running-sums",
+        "You add the total so far at each step, so early rewards count many times.",
+        lambda r: r.totals(so_far(r.steps)),
     ),
     *_totals(
         "totals-made-whole",
