@@ -176,8 +176,67 @@ CRASHES: list[tuple[Name, Sign]] = [
 ]
 
 
+# Python's own errors in plain words, for when nothing more particular is known.
+PLAIN: list[tuple[Name, Sign]] = [
+    (
+        Name("nothing-returned", "On this path, your function ends without returning its result."),
+        _says("^None, not (a list|an integer)"),
+    ),
+    (
+        Name("one-number-returned", "You return a single number, where a whole sequence is due."),
+        _says(r"^(np\.\w+\()?-?[\d.e]+\)?, not a list"),
+    ),
+    (
+        Name("not-an-action", "You return something other than one action's position in the row."),
+        _says(", not an integer action|, which is not an action"),
+    ),
+    (
+        Name(
+            "not-an-action", "You step with something other than an action's position in the row."
+        ),
+        _says("^raised IllegalAction"),
+    ),
+    (
+        Name(
+            "undefined-name", "That name has no value yet. Check its spelling, and where it is set."
+        ),
+        _says(r"^raised (NameError|UnboundLocalError)[^\n]*$"),
+    ),
+    (
+        Name("wrong-arguments", "This call does not give the function its parameters, one each."),
+        _says(r"missing \d+ required|takes .* positional argument|unexpected keyword argument"),
+    ),
+    (
+        Name("function-indexed", "A function is called with round brackets, not square ones."),
+        _says("'function' object is not subscriptable"),
+    ),
+    (
+        Name(
+            "index-not-an-integer",
+            "An index here is not an integer. It may be a value or a reward, where a state or an "
+            "action is meant.",
+        ),
+        _says("only integers, slices|indices must be integers"),
+    ),
+    (
+        Name("too-many-indices", "This array has fewer dimensions than you give it indices."),
+        _says("too many indices for array|invalid index to scalar variable"),
+    ),
+    (
+        Name(
+            "index-out-of-range", "An index here lies past the end. Positions are counted from 0."
+        ),
+        _says(r"index out of range|index -?\d+ is out of bounds"),
+    ),
+]
+
+
 def name_of(failure: Failure) -> Name | None:
     return only(name for name, sign in CRASHES if sign(failure))
+
+
+def in_plain_words(failure: Failure) -> list[Name]:
+    return [name for name, sign in PLAIN if sign(failure)][:1]
 
 
 def verdict_for(function: str, failure: Failure, given: str = "") -> Verdict:

@@ -234,9 +234,11 @@ class Attempt:
         if failure.kind == "waiting":
             raise Waiting(failure.message)
         verdict = crashes.verdict_for(self.check.function, failure, given)
+        # On Taxi, a crash mostly repeats one that a helper's own check has explained.
+        plain = [] if self.check.kind == "taxi" else crashes.in_plain_words(failure)
         line = Line(failure.frames[-1]) if failure.frames else None
         faults: list[Fault] = [
-            fault._replace(names=fault.names or names, spot=spot, line=line)
+            fault._replace(names=fault.names or names or plain, spot=spot, line=line)
             for fault in verdict.faults
         ]
         stopped = failure.kind in ("stopped", "unusable")

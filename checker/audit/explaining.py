@@ -46,11 +46,13 @@ class Explainer:
         Each gives exactly most of the steps on which it matters, and spoils none that was right.
         """
         wrong, mended = self._differing([]), {}
+        # A step on which nothing changed has no number to match.
+        moved = np.concatenate([run.moved for run in self._openings])
         for slip in (each for each in self._slips if each.rank == COMMON and not each.vague):
             with suppress(*CRASHES):
                 matters = self._differing([slip], from_ours=True)
                 if matters.any() and wrong[matters].all():
-                    exact = matters & ~self._differing([slip])
+                    exact = matters & moved & ~self._differing([slip])
                     if exact.sum() >= max(FEWEST_STEPS, matters.sum() / 2):
                         mended[slip] = exact
         found: list[Slip] = []

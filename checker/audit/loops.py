@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -56,6 +56,7 @@ def _judge_steps(attempt: Attempt, runs: list[Run]) -> Verdict:
     whole = [run for run in whole if run.episodes]
     crash = next((run for run in runs if run.crashed), None)
     faults = [*_no_steps(runs), *_boundaries(runs), *_episodes(runs)]
+    trailing: Sequence[Fault] = []
     if crash and crash.failure:
         name = attempt.loop.actor.name_crash(runs)
         verdict = attempt.crashed(
@@ -63,12 +64,14 @@ def _judge_steps(attempt: Attempt, runs: list[Run]) -> Verdict:
         )
         if not faults and not whole:
             return verdict
-        # A loop that runs on and on is stopped. The cause says more than the stop does.
-        ran_on = crash.episodes > 1 or _overran(crash)
-        if not (faults and ran_on) or crashes.name_of(crash.failure):
+        # A loop that runs on and on, or plays elsewhere, may crash for that very reason.
+        follows = faults and (crash.episodes > 1 or _overran(crash) or crash.record.other_env)
+        if crashes.name_of(crash.failure) or (name and not follows):
             faults = [*verdict.faults, *faults]
+        elif not follows:
+            trailing = verdict.faults  # its cause may well be among the other faults
     if not whole:
-        return verdict_on(faults)
+        return verdict_on([*faults, *trailing])
     if faults and mistakes.steps_in_pairs(whole):
         return verdict_on([faults[0]._replace(names=[mistakes.TWO_STEPS])])  # all else follows
 
@@ -80,7 +83,7 @@ def _judge_steps(attempt: Attempt, runs: list[Run]) -> Verdict:
     own_table = mistakes.OWN_TABLE & set(verdict_on(updates).mistakes)
     if attempt.loop.predicts or not own_table:
         faults += attempt.loop.actor.faults(attempt, whole, not updates)
-    return verdict_on([*faults, *attempt.loop.more_faults(whole)])
+    return verdict_on([*faults, *attempt.loop.more_faults(whole), *trailing])
 
 
 def _overran(run: Run) -> bool:
