@@ -194,6 +194,20 @@ SLIPS = [
         "action was taken.",
         state=lambda s: s.next_state,
     ),
+    Slip(
+        "alpha-gamma-swapped",
+        "You step by gamma and discount by alpha. It is the other way round.",
+        UNCOMMON,
+        alpha=lambda s: s.gamma,
+        gamma=lambda s: s.alpha,
+    ),
+    Slip(
+        "records-previous-state",
+        "Each step is filed under the state of the step before. It belongs to the state in which "
+        "its action was taken.",
+        UNCOMMON,
+        state=lambda s: s.state[s.place - (s.t > 0)],
+    ),
     Slip("running-total-as-reward", RUNNING_TOTAL, UNCOMMON, reward=so_far),
     Slip("running-total-as-reward", RUNNING_TOTAL, UNCOMMON, reward=lambda s: so_far(s) - s.reward),
     Slip(

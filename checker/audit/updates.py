@@ -72,8 +72,8 @@ class UpdateAudit:
         if name := next((name for name, sign in mistakes.NOT_LEARNING if sign(runs)), None):
             return [fault._replace(names=[name])]
         for explainer in self._explainers():
-            if slips := explainer.in_full():
-                return self._show_each(explainer, slips) or [fault]
+            if faults := self._show_each(explainer, explainer.in_full()):
+                return faults
         name = next((name for name, sign in self._loop.signs if sign(runs)), None)
         if name := name or (patterns.REMEMBERS if self._remembers() else None):
             return [fault._replace(names=[name])]

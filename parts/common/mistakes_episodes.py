@@ -289,6 +289,12 @@ def episode_formula(table: str, visits: str, slips: Sequence[Slip] = ()) -> Form
             UNCOMMON,
             source=lambda s: firsts(s.keys).index,
         ),
+        Slip(
+            "returns-out-of-line",
+            "You look up a return by the state's number. The returns are in the order of the steps.",
+            UNCOMMON,
+            source=lambda s: lambda t: s.keys[t][0],
+        ),
         *_slips(
             "visits",
             "step-left-out",
@@ -335,11 +341,13 @@ def episode_formula(table: str, visits: str, slips: Sequence[Slip] = ()) -> Form
             UNCOMMON,
             returns=_returns_without_repeats,
         ),
-        Slip(
+        *_slips(
+            "visits",
             "visit-test-inverted",
             f"Each {entry}'s first visit is the one that you do not learn from.",
             UNCOMMON,
-            visits=lambda s: sorted({*s.all_visits} - {*firsts(s.keys)}),
+            lambda s: sorted({*s.all_visits} - {*firsts(s.keys)}),
+            lambda s: sorted({*s.all_visits} - {*firsts(s.keys)}, reverse=True),
         ),
         Slip(
             "only-last-step-learns",

@@ -109,13 +109,6 @@ SLIPS = [
         UNCOMMON,
         next_state=lambda s: s.state[s.since],
     ),
-    Slip(
-        "alpha-gamma-swapped",
-        "You step by gamma and discount by alpha. It is the other way round.",
-        UNCOMMON,
-        alpha=lambda s: s.gamma,
-        gamma=lambda s: s.alpha,
-    ),
 ]
 
 SIGNS: list[Sign] = [

@@ -36,12 +36,6 @@ SLIPS = [
         keys=lambda s: [(action,) for _, action, _ in s.episode],
     ),
     Slip(
-        "returns-out-of-line",
-        "You look up a return by the state's number. The returns are in the order of the steps.",
-        UNCOMMON,
-        source=lambda s: lambda t: s.keys[t][0],
-    ),
-    Slip(
         "bootstraps-in-monte-carlo",
         "Your target is one reward plus the next state's value. A Monte Carlo target is the "
         "return that really followed, and it holds no value from the table.",
