@@ -252,7 +252,9 @@
       The grader computes the exact expectation over all skids, so luck has no part in this measure.
     ]
     It is measured every #data.checkpoint episodes, and reaching the threshold once is enough. You get
-    #some(limits.taxi_attempts, "attempt"), each with a new seed.
+    #some(limits.taxi_attempts, "attempt"), each with a new seed. If your loop passes only with our
+    version of a helper, it gets one attempt, which
+    ends early if #data.stuck episodes in a row hit the time limit.
   ]
 
   The time limits count CPU time. Your code is stopped if it uses #n(limits.stall_seconds) seconds

@@ -176,3 +176,8 @@ def test_a_fault_that_comes_late_in_a_run_is_caught_on_taxi(site):
 def test_an_empty_body_counts_as_unwritten(quick_paper):
     results = marked(quick_paper, STUB.replace("raise NotImplementedError", "pass"))
     assert output(results, "3.1") == "td0_update is not written yet." and not names(results)
+
+
+def test_a_run_over_a_wrong_helper_ends_early_if_no_episode_ever_finishes(site):
+    text = output(site.grade(redefined("epsilon_greedy", "return 0")), "2.6")
+    assert text.startswith("After 200 episodes (40,000 steps)") and "hit the time limit" in text

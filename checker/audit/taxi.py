@@ -27,6 +27,7 @@ from reference_envs.world import Ints
 if TYPE_CHECKING:
     from checker.exam import Attempt
 
+STUCK_EPISODES = 200  # in a row at the time limit: this ends a run that rests on a wrong helper
 WATCHED_STEPS = 1000  # at the start of each stretch: their choices are judged too
 
 
@@ -42,7 +43,7 @@ def judge(attempt: Attempt) -> Verdict:
     # Further attempts are there to spare right code from bad luck.
     for number in range(1 if verdict.helpers else paper.settings.limits.taxi_attempts):
         seed = attempt.proctor.seed(loop.name, "taxi", number)
-        audit = TaxiAudit(goal, attempt.update(), seed)
+        audit = TaxiAudit(goal, attempt.update(), seed, may_give_up=bool(verdict.helpers))
         reply = attempt.proctor.train(loop.name, goal.setup, seed, audit.take)
         # A helper that is known to choose wrongly has been charged for it already.
         if audit.reached and all(map(exam.passed, loop.actor.helpers)):
@@ -55,7 +56,9 @@ def judge(attempt: Attempt) -> Verdict:
             return Verdict("passed", f"{after}\n{goal.describe(audit.tables)}")
         if isinstance(reply, Failure):
             return attempt.crashed(reply, "On Taxi:")._replace(helpers=verdict.helpers)
-    return failed(after, goal.describe(audit.tables))._replace(helpers=verdict.helpers)
+    stuck = f"The run was ended, as {STUCK_EPISODES} episodes in a row hit the time limit."
+    facts = after, stuck * audit.stuck, goal.describe(audit.tables)
+    return failed(*facts)._replace(helpers=verdict.helpers)
 
 
 class TaxiAudit(Replay):
@@ -64,15 +67,16 @@ class TaxiAudit(Replay):
     The score comes from our own replay, so nothing planted in the student's table counts.
     """
 
-    def __init__(self, goal: Goal, update: Update, seed: int) -> None:
+    def __init__(self, goal: Goal, update: Update, seed: int, may_give_up: bool = False) -> None:
         super().__init__(goal.loop, update, np.reshape(goal.setup.tables, goal.setup.shape))
-        self._goal, self._seed = goal, seed
+        self._goal, self._seed, self._may_give_up = goal, seed, may_give_up
+        self._last_finished = -1  # the latest episode that terminated
         self._watched: list[dict[str, Any]] = []
         self._by_state = list(self.tables.swapaxes(0, 1))
         self.students_tables = self.tables.copy()
         self.episodes = self.steps_taken = 0
         self.scores: dict[tuple[int, int], float] = {}  # by the episodes and steps played
-        self.reached = False
+        self.reached = self.stuck = False
         self.fault: str | None = None
 
     def take(self, stretch: Stretch) -> bool:
@@ -89,7 +93,7 @@ class TaxiAudit(Replay):
     def _over(self) -> bool:
         training = self._goal.training
         spent = self.episodes >= training.episodes or self.steps_taken >= (training.steps or np.inf)
-        return self.reached or self.fault is not None or spent
+        return self.reached or self.stuck or self.fault is not None or spent
 
     def _audit(self, stretch: Stretch) -> None:
         setup, loop = self._goal.setup, self.loop
@@ -101,6 +105,9 @@ class TaxiAudit(Replay):
             steps.entries = read_floats(stretch.entries, len(stretch.log), len(loop.tables))
         self.episodes += len(stretch.first_steps)
         self.steps_taken += len(stretch.log)
+        self._last_finished = steps.episode[steps.terminated].max(initial=self._last_finished)
+        if self._may_give_up and self.episodes % STRETCH_EPISODES == 0:
+            self.stuck = bool(self.episodes - self._last_finished > STUCK_EPISODES)
         if (wrong := (steps.terminated | steps.truncated) != steps.last).any():
             self.fault = boundary_fact(steps, int(wrong.argmax()))
         elif self.episodes > setup.episodes:

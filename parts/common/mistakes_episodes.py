@@ -291,7 +291,7 @@ def episode_formula(table: str, visits: str, slips: Sequence[Slip] = ()) -> Form
         ),
         Slip(
             "returns-out-of-line",
-            "You look up a return by the state's number. The returns are in the order of the steps.",
+            "You look up a return by the state's number. They are in the order of the steps.",
             UNCOMMON,
             source=lambda s: lambda t: s.keys[t][0],
         ),

@@ -14,6 +14,7 @@ import typst
 
 from autograder.results import Results
 from checker.audit.steps import STRETCH_EPISODES
+from checker.audit.taxi import STUCK_EPISODES
 from checker.paper import Paper
 from handout.lab import catalogue
 from reference_envs import planning, taxi
@@ -77,6 +78,7 @@ def _describe(paper: Paper, rubric: Results) -> dict[str, Any]:
         "watched": control or list(settings["taxi"]),
         "drives": bool(control),
         "checkpoint": STRETCH_EPISODES,
+        "stuck": STUCK_EPISODES,
         "taxi": {
             "map": taxi.MAP,
             "stands": taxi.STANDS,
