@@ -38,7 +38,7 @@ class Exam:
         self.verdicts: dict[Check, Verdict] = {}
         self.attempts: dict[Check, Attempt] = {}  # the one that each verdict came from
         self.replies: dict[object, tuple[Any, list[str]]] = {}  # see Attempt.once
-        # While one thread holds this, another waits to be told whether a function has passed.
+        # While one thread holds this, another waits for any verdict that a Taxi run depends on.
         self.deciding = RLock()
 
     def notes(self) -> list[str]:
@@ -50,14 +50,18 @@ class Exam:
     def verdict(self, check: Check, student: Student | None = None) -> Verdict:
         """Judging a loop can overturn a helper's pass, so reach all verdicts before you report any.
 
-        Once a loop's other verdicts are in, its Taxi check may run on a second student.
+        A Taxi check may run on a second student, in another thread.
         """
-        if check not in self.verdicts:
-            attempt = self.attempt(check, student)
-            if isinstance(self.loaded, Failure):
-                self.verdicts[check] = not_run("see the message at the top.")
-            else:
-                self._settle(attempt if check.kind == "taxi" else self._with_help(attempt))
+        if check in self.verdicts:
+            return self.verdicts[check]
+        if isinstance(self.loaded, Failure):
+            self.verdicts[check] = not_run("see the message at the top.")
+        elif check.kind == "taxi":
+            self._settle(self.attempt(check, student))
+        else:
+            with self.deciding:
+                if check not in self.verdicts:
+                    self._settle(self._with_help(self.attempt(check)))
         return self.verdicts[check]
 
     def attempt(self, check: Check, student: Student | None = None) -> "Attempt":
