@@ -1,6 +1,5 @@
 """Searches for the slips behind a loop's wrong tables: on all its wrong steps, or on some."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -23,21 +22,29 @@ class Explainer:
         self, loop: Loop, update: Update, formula: Formula | None, private: Slips, runs: list[Run]
     ) -> None:
         self._update, self._formula, self.runs = update, formula, runs
+        # A number that is None stands for one that the loop keeps itself, where we cannot see it.
+        # There one error spoils the later steps too, so the other runs are searched first.
+        plain = [run for run in runs if None not in run.setup.numbers.values()]
+        self.telling = runs if all(run.fits(update) for run in plain) else plain
+        shares = {run.steps.seed: np.ones(run.episodes) for run in runs}
         with np.errstate(all="ignore"):
-            shares = {run.steps.seed: run.step_shares(update) for run in runs}
+            shares |= {run.steps.seed: run.step_shares(update) for run in self.telling}
         slips = [*mistakes.SLIPS, *loop.slips, *private, *mistakes.measured_step_size(shares)]
         self._slips = [slip for slip in slips if slip.when(runs)]
         self._slips += [slip.but(inline=True) for slip in formula.slips] if formula else []
         # An opening in which the loop went wrong rules out the most.
-        self._openings = sorted((run.opening for run in runs), key=lambda run: run.fits(update))
+        self._openings = sorted((run.opening for run in self.telling), key=lambda r: r.fits(update))
 
     def in_full(self) -> Slips:
         """Slips that together give every step. The commonest may stand beside even a rare one."""
+        telling = [*self._openings, *self.telling]
         rare = [slip for slip in self._slips if slip.rank == RARE]
-        found = search(self._slips, self._fits)
+        found = search(self._slips, partial(self._fits, telling, []))
         for usual in (slip for slip in self._slips if slip.usual):
-            if not found and (other := search(rare, partial(self._fits, usual=[usual]), 1)):
+            if not found and (other := search(rare, partial(self._fits, telling, [usual]), 1)):
                 found = [usual, *other]
+        if found and not self._fits(self.runs, [], found):
+            return [*found, *search(self._slips, partial(self._fits, self.runs, found), 1)]
         return found
 
     def in_part(self) -> Slips:
@@ -73,9 +80,9 @@ class Explainer:
         compare = self.matters if from_ours else self.wrong
         return np.concatenate([compare(run, slips) for run in self._openings])
 
-    def _fits(self, slips: Slips, usual: Sequence[Slip] = ()) -> bool:
-        both = self._split([*usual, *slips])
-        return all(run.fits(*both) for run in (*self._openings, *self.runs))
+    def _fits(self, runs: list[Run], known: Slips, slips: Slips) -> bool:
+        both = self._split([*known, *slips])
+        return all(run.fits(*both) for run in runs)
 
     def _split(self, slips: Slips) -> tuple[Update, Slips]:
         """The update with its own slips, and the slips that are the loop's."""

@@ -71,26 +71,21 @@ class UpdateAudit:
         self._formula = self._attempt.formula(self._loop.update)
         if name := next((name for name, sign in mistakes.NOT_LEARNING if sign(runs)), None):
             return [fault._replace(names=[name])]
-        for explainer in self._explainers():
-            if faults := self._show_each(explainer, explainer.in_full()):
-                return faults
+        explainer = self._explainer()
+        if faults := self._show_each(explainer, explainer.in_full()):
+            return faults
         name = next((name for name, sign in self._loop.signs if sign(runs)), None)
         if name := name or (patterns.REMEMBERS if self._remembers() else None):
             return [fault._replace(names=[name])]
         slips = explainer.in_part()
         return [*self._show_each(explainer, slips), *self._the_rest(explainer, slips)]
 
-    def _explainers(self) -> Iterator[Explainer]:
-        """For all the runs, and then for those in which one error cannot spoil the later steps."""
+    def _explainer(self) -> Explainer:
         private, runs = self._attempt.formula(self._loop.name), self._runs
         tame = [run.before_blowing_up() for run in runs]
         runs = runs if all(run.fits(self._update) for run in tame) else tame
-        # A number that is None stands for one that the loop keeps itself, where we cannot see it.
-        plain = [run for run in runs if None not in run.setup.numbers.values()]
-        some_wrong = len(plain) < len(runs) and not all(run.fits(self._update) for run in plain)
-        for some in (runs, plain) if some_wrong else (runs,):
-            slips = private.slips if private else ()
-            yield Explainer(self._loop, self._update, self._formula, slips, some)
+        slips = private.slips if private else ()
+        return Explainer(self._loop, self._update, self._formula, slips, runs)
 
     def _show_each(self, explainer: Explainer, slips: Slips) -> list[Fault]:
         """Each slip, at the first step that the others cannot explain without it."""
@@ -113,8 +108,8 @@ class UpdateAudit:
 
     def _the_rest(self, explainer: Explainer, slips: Slips) -> list[Fault]:
         """The fault on the steps that these slips do not explain."""
-        wrong = {run: explainer.wrong(run, slips) for run in explainer.runs}
-        plain = {run: ~explainer.matters(run, slips) for run in explainer.runs}
+        wrong = {run: explainer.wrong(run, slips) for run in explainer.telling}
+        plain = {run: ~explainer.matters(run, slips) for run in explainer.telling}
         if first := _first(wrong, lambda run: wrong[run] & plain[run]):
             name = _only_on(wrong) or self._pattern(first, plain)
         elif first := _first(wrong, wrong.__getitem__):
