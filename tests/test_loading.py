@@ -288,7 +288,7 @@ def test_a_crash_in_a_notebook_can_be_found_in_its_listing(run, tmp_path):
     listing = sources.listing(tmp_path / "work" / "a.ipynb")
     assert listing.text.split("\n")[listing.line(frame.file, frame.line) - 1] == "    1 / x"
     assert listing.line("other.py", 1) is None
-    assert statements.at(str(tmp_path / "work" / frame.file), frame.line).code == "1 / x"
+    assert statements.by_line(str(tmp_path / "work" / frame.file))[frame.line].code == "1 / x"
 
 
 def test_a_damaged_notebook(run):

@@ -59,7 +59,7 @@ def rerun(caller: Caller, function: Function, helpers: list[str], rule: Rule, jo
             same_again[0] = zlib.crc32(env.tables.tobytes()) == spot.mark
         if first is None:  # the run's end, wherever that turns out to be
             tracer.ran.clear()
-            if taken > MOST_STEPS and spot.event != "crashed":
+            if taken > (0 if spot.event == "nothing" else MOST_STEPS) and spot.event != "crashed":
                 raise Enough
         tracer.at_step(opens=first in (None, taken))
         if first is not None and taken > first:

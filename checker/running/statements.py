@@ -3,10 +3,11 @@
 import ast
 import linecache
 from contextlib import suppress
-from functools import cache
+from dataclasses import dataclass
+from functools import cached_property
 from numbers import Number
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -17,14 +18,15 @@ LOOPS = (ast.For, ast.While)
 GROWS = ("append", "appendleft", "insert", "extend")
 
 
-class Statement(NamedTuple):
+@dataclass(eq=False)
+class Statement:
     line: int
     code: str
     node: ast.stmt
     own: list[ast.expr]  # its expressions, without those of any block under it
     loop: ast.stmt | None  # the innermost one around it, or itself
 
-    @property
+    @cached_property
     def sets(self) -> dict[str, ast.expr]:
         """Each variable that it changes, with the expression that the change comes from."""
         node = self.node
@@ -61,22 +63,26 @@ class Statement(NamedTuple):
 
     def values(self, frame: FrameType) -> str:
         """The numbers that it is about to use, such as "q[s, a] = 1.5, alpha = 0.2"."""
-        found: dict[str, str] = {}
-        nodes = [
-            n
-            for each in self.own
-            for n in ast.walk(each)
-            if isinstance(n, ast.Name | ast.Subscript)
-        ]
+        found, variables = [], frame.f_locals
+        for name, node in self._operands.items():
+            with suppress(LookupError, TypeError, ValueError):
+                value = _look_up(node, variables)
+                is_row = isinstance(value, np.ndarray) and value.ndim == 1
+                if isinstance(value, Number | np.bool_) or value is None or is_row:
+                    found.append(f"{name} = {wording.value(value)}")
+        return ", ".join(found[:MOST_VALUES])
+
+    @cached_property
+    def _operands(self) -> dict[str, ast.expr]:
+        """The variables and entries that it reads, by their text."""
+        parts = (n for each in self.own for n in ast.walk(each))
+        nodes = [n for n in parts if isinstance(n, ast.Name | ast.Subscript)]
         nodes = [n for n in nodes if not any(n is getattr(other, "value", None) for other in nodes)]
-        for node in sorted(nodes, key=lambda n: (n.lineno, n.col_offset)):
-            if isinstance(node.ctx, ast.Load) or isinstance(self.node, ast.AugAssign):
-                with suppress(LookupError, TypeError, ValueError):
-                    value = _look_up(node, frame.f_locals)
-                    is_row = isinstance(value, np.ndarray) and value.ndim == 1
-                    if isinstance(value, Number | np.bool_) or value is None or is_row:
-                        found[ast.unparse(node)] = wording.value(value)
-        return ", ".join([f"{name} = {value}" for name, value in found.items()][:MOST_VALUES])
+        return {
+            ast.unparse(node): node
+            for node in sorted(nodes, key=lambda n: (n.lineno, n.col_offset))
+            if isinstance(node.ctx, ast.Load) or isinstance(self.node, ast.AugAssign)
+        }
 
 
 def passed_on(expression: ast.expr | None) -> str | None:
@@ -88,12 +94,8 @@ def passed_on(expression: ast.expr | None) -> str | None:
     return expression.id if isinstance(expression, ast.Name) else None
 
 
-def at(file: str, line: int) -> Statement | None:
-    return _by_line("".join(linecache.getlines(file))).get(line)
-
-
-@cache
-def _by_line(source: str) -> dict[int, Statement]:
+def by_line(file: str) -> dict[int, Statement]:
+    source = "".join(linecache.getlines(file))
     found: dict[int, Statement] = {}
     lines = source.split("\n")
 

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
+from functools import cache
 from types import CodeType, FrameType
 from typing import Any
 
@@ -50,6 +51,7 @@ class Tracer:
                 tuple(slice(n, n + 1) for n in map(int, places.split(",")))
             ]
         self._contents = self._read()
+        self._by_line = cache(statements.by_line)
         self._output = io.StringIO()
         self._stack: list[Ran] = []
         self._setters: dict[CodeType, Mapping[str, Ran]] = {}
@@ -131,13 +133,13 @@ class Tracer:
             or not self._reporter.is_students(code.co_filename)
         ):
             return None
-        depth = len(self._stack)
+        depth, lines = len(self._stack), self._by_line(code.co_filename)
 
         def on_event(frame: FrameType, event: str, _: Any) -> Callable[..., Any]:
             self._settle()
             if event == "return":
                 del self._stack[depth:]
-            elif event == "line" and (statement := statements.at(code.co_filename, frame.f_lineno)):
+            elif event == "line" and (statement := lines.get(frame.f_lineno)):
                 latest = self._stack[depth:][:1]
                 # A statement over several lines is reported once for each.
                 if not latest or latest[0].statement.line != statement.line:
