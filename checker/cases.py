@@ -15,7 +15,7 @@ TOLERANCE = 1e-9
 MAX_LENGTH = 10_000  # of a returned sequence
 # A parameter of one of these types is a table: a list in a case, and an array in a call.
 FLOATS, INTS = np.float64, np.int64
-RNG = np.random.Generator
+RNG = "a numpy.random.Generator"  # not the class itself, as that module is slow to import
 _PLAIN: dict[Any, Callable[[Any], Any]] = {int: index, float: float, bool: bool}
 
 Rule = Callable[..., Any]

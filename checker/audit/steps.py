@@ -58,7 +58,7 @@ def read_steps(
 ) -> Steps:
     """`played` is the number of episodes that came before these."""
     world = setup.world
-    taken = np.array(log, dtype=np.int64)
+    taken = np.fromiter(log, np.int64, len(log))
     bounds = np.array([*first_steps, len(log)], dtype=np.int64)
     lengths = np.diff(bounds)
     if (

@@ -26,7 +26,8 @@ Series = dict[str, Any]
 
 
 def near_best(rows: Floats) -> Bools:
-    top = rows[np.arange(len(rows)), rows.argmax(axis=1), None]  # much faster than max
+    rows = np.asfortranarray(rows)  # NumPy is several times faster along long columns
+    top = rows.max(axis=1, keepdims=True)
     with np.errstate(all="ignore"):
         worse: Bools = rows < top - NEAR_TIE * (1 + np.abs(top))
     return ~worse  # so with a NaN, any action may be best
@@ -39,9 +40,8 @@ def _best(s: Any) -> Bools:
 
 def _pool(s: Any) -> Bools:
     actions = np.arange(s.n)
-    pool: Bools = np.broadcast_to(
-        (actions >= s.low) & (actions < s.high) & s.explorable, s.best.shape
-    )
+    pool: Bools = np.empty_like(s.best)
+    pool[...] = (actions >= s.low) & (actions < s.high) & s.explorable
     return pool & (actions != s.best.argmax(axis=1)[:, None]) if s.skips_best else pool
 
 
