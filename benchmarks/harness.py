@@ -83,7 +83,7 @@ def measure(command: Command, cwd: Path | None = None, watch_memory: bool = Fals
         with suppress(psutil.Error):
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(member.memory_info().rss for member in family))
-        time.sleep(0.01)
+        time.sleep(min((time.perf_counter() - start) / 50, 0.5))  # looking uses the CPU too
     process.communicate()
     wall, after = time.perf_counter() - start, os.times()
     cpu = (
