@@ -14,6 +14,7 @@ from checker.cases import Rule
 from checker.messages import Failure, Proceed, Responder, Setup, Stretch
 from checker.parts import Loop
 from checker.running.failures import Halt
+from checker.running.quick_random import QuickGenerator
 from reference_envs.env import TableEnv
 from reference_envs.world import Floats
 
@@ -29,6 +30,8 @@ class Enough(BaseException):
 
 class LoopEnv(TableEnv):
     """An environment, with the other arguments that a loop needs to learn in it."""
+
+    generator: Callable[[np.random.BitGenerator], np.random.Generator] = np.random.Generator
 
     def __init__(self, loop: Loop, setup: Setup, seed: int) -> None:
         super().__init__(setup.world, seed)
@@ -51,7 +54,7 @@ class LoopEnv(TableEnv):
         given = {
             "env": self,
             "episodes": self.setup.episodes,
-            "rng": np.random.default_rng([self.run_seed, 1]),
+            "rng": self.generator(np.random.PCG64([self.run_seed, 1])),
             **dict(zip(self.loop.tables, self.tables, strict=True)),
             **self.setup.numbers,
             **{name: self._supplied(name, make(self)) for name, make in supplies.items()},
@@ -115,6 +118,8 @@ class ProbeEnv(LoopEnv):
 
 class TrainingEnv(LoopEnv):
     """Reports a stretch of episodes at a time, so that its memory stays flat."""
+
+    generator = QuickGenerator
 
     def __init__(self, loop: Loop, setup: Setup, seed: int, respond: Responder) -> None:
         super().__init__(loop, setup, seed)
