@@ -29,6 +29,11 @@ if TYPE_CHECKING:
 SCHEDULE = "Episode k, counted from 0, uses epsilon(k) for all of its choices."
 FIRST_ACTION = "first-action-chosen-wrongly"
 FEWEST_STRAYS = 5  # fewer impossible choices could all be first ones by chance
+NOT_GREEDY = Name(
+    "wrong-greedy-action",
+    "Even when it does not explore, your loop misses the best action. Look at which values it "
+    "goes by, and at anything else in the choice that is random.",
+)
 REPEATS_FIRST_ACTION = Name(
     "action-not-advanced",
     "Your loop repeats each episode's first action. Each step needs an action of its own.",
@@ -71,13 +76,9 @@ def _faults(attempt: Attempt, runs: list[Run], updates_right: bool) -> Iterator[
             names = [name for name in names if name.id != FIRST_ACTION]
         name = next((name for name, sign in SIGNS if sign(runs)), None)
         # How the schedule was asked says more than a rate that was read off the choices.
-        if (
-            name
-            and {each.id for each in names} <= {"wrong-exploration-rate"}
-            or not names
-            and (name := choices.last_resort(test))
-        ):
+        if name and {each.id for each in names} <= {"wrong-exploration-rate"}:
             names = [name]
+        names = names or [choices.last_resort(test) or NOT_GREEDY]
     # Rounded, so that a right helper is not caught out by a near tie.
     case = {"q_values": row.round(2).tolist(), "epsilon": float(steps.epsilon[place])}
     suspect = ("epsilon_greedy", case) if np.isfinite(row).all() else None
