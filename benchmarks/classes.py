@@ -11,13 +11,15 @@ import shutil
 import tempfile
 import time
 import zipfile
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import yaml
 from msgspec.structs import replace
 from playwright.sync_api import sync_playwright
 
-from benchmarks.harness import DEFAULT, TAXIKIT, measure
+from benchmarks.harness import CONVENTIONAL, DEFAULT, TAXIKIT, measure, write_upload
 from solution import alternatives
 from taxikit.classroom import layouts, report
 from taxikit.classroom.marks import Marks, flags
@@ -25,12 +27,30 @@ from taxikit.classroom.store import Store
 from taxikit.classroom.submissions import Person
 
 SIZES = (30, 1000)
+STYLES = ("solution", "inlined", "odd")  # the first is the lean one
 RIGHT_SHARE = 0.5
 EARLIER_UPLOADS = 10
 
 
+def uploads(size: int) -> Iterator[tuple[str, str]]:
+    """Each upload, with the style of right solution whose conventional time stands for it."""
+    rng, wrong = random.Random(size), alternatives.wrong(DEFAULT)
+    right = {style: alternatives.right(DEFAULT, style) for style in STYLES}
+    for _ in range(size):
+        style = rng.choice(STYLES)
+        is_right = rng.random() < RIGHT_SHARE
+        yield (right[style], style) if is_right else (rng.choice(wrong).source(DEFAULT), STYLES[0])
+
+
+@cache
+def conventional_seconds(style: str) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        write_upload(alternatives.right(DEFAULT, style), Path(folder))
+        return measure([*CONVENTIONAL, folder]).wall
+
+
 def write_export(size: int, path: Path) -> None:
-    rng, wrong, metadata = random.Random(size), alternatives.wrong(DEFAULT), []
+    metadata = []
     tests = [
         {"name": f"check {n}", "score": 4.0, "output": "Some feedback.\n" * 20} for n in range(21)
     ]
@@ -42,9 +62,7 @@ def write_export(size: int, path: Path) -> None:
     history = json.loads(json.dumps([run] * EARLIER_UPLOADS))  # copies, or YAML would use aliases
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as export:
         runs = yaml.dump({"entry": run | {":history": history}}).removeprefix("entry:\n")
-        for n in range(size):
-            right = alternatives.right(DEFAULT, rng.choice(["solution", "inlined", "odd"]))
-            source = right if rng.random() < RIGHT_SHARE else rng.choice(wrong).source(DEFAULT)
+        for n, (source, _) in enumerate(uploads(size)):
             export.writestr(f"export/submission_{n}/agents.py", f"{source}\n# Student {n}\n")
             metadata.append(
                 f"submission_{n}:\n  :submitters:\n  - :name: Student {n}\n"
@@ -58,8 +76,10 @@ def time_grading(size: int, folder: Path) -> list[Marks]:
     write_export(size, export)
     command = [*TAXIKIT, "grade", str(export), "--out", str(out)]
     first, again = measure(command, watch_memory=True), measure(command)
+    theirs = sum(conventional_seconds(style) for _, style in uploads(size))
     print(
-        f"Grading {size}: {first.wall:.0f} s ({first.wall / size:.2f} s each), "
+        f"Grading {size}: {first.wall:.0f} s ({first.wall / size:.2f} s each, which is "
+        f"{first.wall / theirs:.3f} of the conventional grader's {theirs / size:.2f} s), "
         f"{first.megabytes:.0f} MB at most, and {again.wall:.1f} s to run again.",
         flush=True,
     )

@@ -34,10 +34,11 @@ HEAVY = Wrong("epsilon_greedy", [("if rng.", f"{DRAW}\n    if rng.")]).edit(LEAN
 # The slowest of each kind: `make fairness` names the slowest of all.
 WRONG = (
     "epsilon_greedy: reseeds at every call",
-    "epsilon_greedy: epsilon-inverted",
+    "epsilon_greedy: returns a position among",
+    "epsilon_greedy: always-explores",
     "mc_update: a pair is keyed",
+    "mc_control: learns from every tenth",
     "q_learning_update: bootstraps-past-terminal",
-    "sarsa: next-action-redrawn",
 )
 PYTEST = [sys.executable, "-m", "pytest"]
 
@@ -83,6 +84,13 @@ class Bench:
             self.row(f"{label}, against our lean time", ours, pairs=3, theirs=lean)
         print(f"Peak memory: {measure(lean, watch_memory=True).megabytes:.0f} MB")
 
+    def seeds(self) -> None:
+        """How soon a run reaches its threshold depends on the seed."""
+        for seed in range(1, 6):
+            site = self._site(f"seed-{seed}", assignment_of(DEFAULT.settings.parts, seed))
+            assert site.grade(LEAN)["score"] == 100
+            self.row(f"Lean submission, seed {seed}", [site.script], pairs=3)
+
     def catalogue(self) -> None:
         every = config.load(config.DEFAULTS.with_name("everything.toml")).settings.parts
         algorithms = [id for id in every if id not in ("analysis", "challenge")]
@@ -92,12 +100,8 @@ class Bench:
             "All parts": every,
             "The challenge": ["challenge"],
         }.items():
-            paper, bundle = (
-                papers.set_paper(assignment_of(ids), "hidden"),
-                self.folder / f"{len(ids)}.zip",
-            )
-            bundles.write_zip(bundles.autograder_files(paper), bundle)
-            site = Site(bundle, self.folder / f"parts-{len(ids)}")
+            assignment = assignment_of(ids)
+            paper, site = assignment.paper, self._site(f"parts-{len(ids)}", assignment)
             assert site.grade(alternatives.right(paper))["score"] == sum(
                 c.points for c in paper.checks
             )
@@ -121,6 +125,11 @@ class Bench:
         self.row("taxikit calibrate", [*TAXIKIT, "calibrate", "--config", config.DEFAULTS], pairs=1)
         self.row("make quick", ["make", "quick"], KIT, pairs=1)
 
+    def _site(self, name: str, assignment: config.Assignment) -> Site:
+        bundle = self.folder / f"{name}.zip"
+        bundles.write_zip(bundles.autograder_files(papers.set_paper(assignment, "hidden")), bundle)
+        return Site(bundle, self.folder / name)
+
     def _grader(self, name: str, source: str, expected: int | None = None) -> Command:
         site = Site(self.folder / "autograder.zip", self.folder / name)
         score = site.grade(source)["score"]
@@ -142,5 +151,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(Path(scratch))
         print("| What | Ours | Compared with | Wall ratio | CPU ratio |\n|---|---|---|---|---|")
-        for group in sys.argv[1:] or ["grading", "catalogue", "students", "staff"]:
+        for group in sys.argv[1:] or ["grading", "seeds", "catalogue", "students", "staff"]:
             getattr(bench, group)()
