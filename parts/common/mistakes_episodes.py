@@ -50,8 +50,8 @@ RETURN_SLIPS = [
     *_slips(
         "returns",
         "returns-forwards",
-        "You accumulate from the first reward onwards, so a return holds the rewards before its "
-        "step. G_t holds the rewards from step t to the end.",
+        "Your returns run through the rewards in the wrong direction, and hold the ones from the "
+        "episode's start. G_t holds the rewards from step t to the end.",
         COMMON,
         lambda s: backwards(s.r[::-1], s.gamma)[::-1],
         lambda s: backwards(s.r[::-1], s.gamma),
@@ -60,7 +60,7 @@ RETURN_SLIPS = [
     *_slips(
         "returns",
         "returns-reversed",
-        "Your returns are in reverse order. The first step needs G_0.",
+        "Your returns meet their steps in reverse order. The first step needs G_0.",
         COMMON,
         lambda s: s.returns[::-1],
     ),
@@ -122,11 +122,18 @@ RETURN_SLIPS = [
     *_slips(
         "returns",
         "returns-look-one-step",
-        "Your return stops after a reward or two. G_t runs to the end of the episode.",
+        "Each step's own reward, alone, stands where its return should. G_t holds all the rewards "
+        "from step t to the end.",
         UNCOMMON,
         lambda s: s.r,
-        lambda s: s.r + np.multiply(s.gamma, [*s.r[1:], 0]),
         lambda s: s.powers * s.r,
+    ),
+    *_slips(
+        "returns",
+        "returns-look-one-step",
+        "Your return holds just two rewards. G_t holds all of them from step t to the end.",
+        UNCOMMON,
+        lambda s: s.r + np.multiply(s.gamma, [*s.r[1:], 0]),
     ),
     *_slips(
         "returns",
@@ -392,7 +399,8 @@ def episode_formula(table: str, visits: str, slips: Sequence[Slip] = ()) -> Form
             lambda before, visited: (before + 1, max(before, 1)),
         ),
         *_count(
-            "You divide by one more than the number of returns in the average.",
+            "The count behind your step size is one too high. A count starts at 0, and is the "
+            "number of returns in the average.",
             UNCOMMON,
             lambda before, visited: (before + 1, before + 2),
         ),

@@ -121,7 +121,7 @@ def _explain(
         if shown:
             return shown
     if all(len(set(series["action"])) == 1 for series in drawn):
-        hint = "Every draw for a row is the same: nothing varies from one call to the next."
+        hint = "Every draw for a row is the same, as when a generator is seeded anew in each call."
         name = Name("same-draw-every-call", hint)
     if name:
         return [(*failed[0], name)]

@@ -70,6 +70,12 @@ SLIPS = [
         UNCOMMON,
         probs=lambda s: np.where(s.greedy, 1 - s.rate, s.rate),
     ),
+    Slip(
+        "epsilon-not-shared",
+        "Each action gets the whole of epsilon, and you then rescale. They share it.",
+        UNCOMMON,
+        probs=lambda s: (s.rate + (1 - s.rate) * s.greedy) / (s.n * s.rate + 1 - s.rate),
+    ),
     *rate_slips("epsilon", "wrong-exploration-rate", "exploration rate", (0.1,)),
 ]
 
@@ -78,7 +84,7 @@ def _sign(seen: Sequence[Observation]) -> Name | None:
     wrong = [each for each in seen if not each.right]
     if all(each.free and sum((each.actual or {}).values()) > 1.001 for each in wrong):
         hint = "When best actions are tied, your probabilities sum to more than 1."
-        return Name("ties-mishandled", f"{hint} The tied actions share what one best would get.")
+        return Name("ties-mishandled", f"{hint} They must share the 1 - epsilon between them.")
     if name := choices.kind_of_row([each.case for each in seen], [each.case for each in wrong]):
         return name
     sums = [
