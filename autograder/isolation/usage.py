@@ -64,8 +64,9 @@ class Usage:
                 with suppress(FileNotFoundError):
                     file = link.stat()
                     sizes[file.st_ino] = 0 if file.st_nlink else file.st_size
-            if (mapped - sizes.keys()) & self._mapped_and_deleted(proc):
-                return most_bytes + 1  # closed, so its size cannot be known
+            closed = mapped - sizes.keys()
+            if closed and closed & self._mapped_and_deleted(proc):
+                return most_bytes + 1  # its size cannot be known
         return sum(sizes.values())
 
     def _mapped_and_deleted(self, proc: Path) -> set[int]:
