@@ -16,6 +16,7 @@ MAX_LENGTH = 10_000  # of a returned sequence
 # A parameter of one of these types is a table: a list in a case, and an array in a call.
 FLOATS, INTS = np.float64, np.int64
 RNG = "a numpy.random.Generator"  # not the class itself, as that module is slow to import
+NUMBER = int | float
 _PLAIN: dict[Any, Callable[[Any], Any]] = {int: index, float: float, bool: bool}
 
 Rule = Callable[..., Any]
@@ -54,10 +55,10 @@ def arguments(takes: Takes, case: Case, rng: object = None) -> dict[str, Any]:
             given[name] = np.array([] if value is None else value, dtype=kind)
         elif kind in _PLAIN:
             given[name] = _PLAIN[kind](0 if value is None else value)
+        elif kind == NUMBER and (value is None or type(value) in (int, float)):
+            given[name] = 0 if value is None else value
         else:
-            given[name] = msgspec.convert(
-                0 if value is None and kind == int | float else value, kind
-            )
+            given[name] = msgspec.convert(value, kind)
     return given
 
 
