@@ -24,6 +24,8 @@ RAISED = [[reward + (k == t) for k, reward in enumerate(REWARDS)] for t in range
 
 def of_a_step(terms: Mapping[str, Term], seen: Sequence[Observation]) -> Name | None:
     """For an update of one entry. Steps that terminate have weights of their own."""
+    if not {"reward", "terminated", "alpha", "gamma"} <= seen[0].case.keys():
+        return None
     ending = next(each.case["terminated"] for each in seen if not each.right)
     rows, ours, theirs = [], [], []
     for case, expected, actual, free in seen:
@@ -31,7 +33,7 @@ def of_a_step(terms: Mapping[str, Term], seen: Sequence[Observation]) -> Name | 
             continue
         if finite(actual) is None or not (actual or {}).keys() <= expected.keys():
             return None
-        s = Terms(terms, case | {name: np.array(case[name]) for name in case.keys() & {"q", "v"}})
+        s = Terms(terms, {k: np.array(v) if isinstance(v, list) else v for k, v in case.items()})
         [(key, value)] = expected.items()
         rates = (1, s.alpha, s.gamma, s.alpha * s.gamma)
         rows.append(np.outer((s.reward, s.old, s.ahead), rates).ravel())
@@ -41,7 +43,7 @@ def of_a_step(terms: Mapping[str, Term], seen: Sequence[Observation]) -> Name | 
     if right is None or found is None:
         return None
     wrong = [
-        f"{words} by {_in_words(weights)}" if weights.any() else f"{words} by 0"
+        f"{words} by {_in_words(weights) or 0}"
         for words, weights, due in zip(TERM_WORDS, found, right, strict=True)
         if (weights != due).any()
     ]
