@@ -136,7 +136,9 @@ def _explain(attempt: Attempt, seen: list[Observation], scored: list[int]) -> Ex
         # If all of this check's cases crash, any slip that crashes on them would fit the rest.
         widest = seen if any(each.actual is not None for each in own) else own
         found = _search(function, formula, widest, 1) or _search(function, formula, own, 1)
-        found = found or _search(function, formula, own)
+        if not found and (found := _search(function, formula, own)):
+            # Slips that also fit the other checks' cases are nearer to the cause.
+            found = _search(function, formula, widest, len(found)) or found
         if found and (explained := illustrate(function, formula, found, seen, scored)):
             return explained
         if unread := _unread(attempt, formula, wrong):

@@ -121,6 +121,9 @@ def _step_size(seen: Sequence[Observation]) -> Name | None:
         return None
     if not (all(0 < share < 1 for _, share in moves) or all(share > 1 for _, share in moves)):
         return None
+    # A wrong target would give each move a share of its own.
+    if sum(math.isclose(share, moves[0][1], rel_tol=1e-6) for _, share in moves) < 2:
+        return None
     hint = (
         "Your values move in the right direction, but by the wrong step size: here, "
         f"{moves[0][1]:.4g} times as far as they should."

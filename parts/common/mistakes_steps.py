@@ -96,12 +96,17 @@ def _with_bonus(bonus: int, s: Any) -> float:
 
 
 OWN_ENTRY = "An update changes only the entry of the step just taken."
+NO_FUTURE = (
+    "Nothing follows the end of an episode, whatever the table holds for state {next_state}, so a "
+    "step that terminated has no future value."
+)
 PAST_TERMINAL = Slip(
     "bootstraps-past-terminal",
-    "This step terminated, yet you treat it like any other. Nothing follows the end of an episode, "
-    "whatever the table holds for state {next_state}, so a step that terminated has no future "
-    "value.",
+    f"This step terminated, yet your target still looks ahead. {NO_FUTURE}",
     terminated=fixed(False),
+)
+FLAG_UNREAD = PAST_TERMINAL.but(
+    hint=f"This step terminated, yet you treat it like any other. {NO_FUTURE}"
 )
 
 SLIPS = [
@@ -364,4 +369,4 @@ def drawn_action_slips(name: Name) -> list[Slip]:
 def step_formula(slips: Sequence[Slip], variants: Sequence[Slip] = (), **terms: Term) -> Formula:
     """A part gives its own slips, and the terms in which it differs: at least `ahead`."""
     sign = partial(mistakes_weights.of_a_step, TERMS | terms)
-    return Formula(TERMS | terms, [*slips, *SLIPS], variants, CONDITIONS, sign, [PAST_TERMINAL])
+    return Formula(TERMS | terms, [*slips, *SLIPS], variants, CONDITIONS, sign, [FLAG_UNREAD])

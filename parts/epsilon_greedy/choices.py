@@ -215,8 +215,8 @@ def _count(n: int, s: Any) -> int:
 
 STARTS_AT_ZERO = Name(
     "best-value-starts-at-zero",
-    "Your code misses the best action when every value is negative, as if its search started "
-    "from a best value of 0.",
+    "Your code misses the best action when every value is negative. Something in it, such as the "
+    "start of a search, takes 0 as the least that a best value can be.",
 )
 STARTS_TOO_HIGH = Name(
     "best-value-starts-too-high",
