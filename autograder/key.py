@@ -9,7 +9,7 @@ import numpy as np
 from checker.cases import Answer, Rule, arguments
 from checker.key import Key
 from checker.messages import Failure, HelperCall, Response
-from checker.paper import Paper, derive
+from checker.paper import Paper
 from checker.slips import Formula
 
 BATCH = 100  # of drawn actions, so that a stand-in seldom has to ask
@@ -22,11 +22,13 @@ class SolutionKey(Key):
         super().__init__(solution)
         self._paper = paper
 
-    def stand_in(self, request: HelperCall) -> Response:
+    def stand_in(self, request: HelperCall, seed: list[int]) -> Response:
         function, rule = self._paper.functions[request.function], self.rules[request.function]
         try:
             if function.returns == "action":
-                given = arguments(function.takes, request.case, self._rng).values()
+                given = arguments(
+                    function.takes, request.case, np.random.default_rng(seed)
+                ).values()
                 return Answer([rule(*given) for _ in range(BATCH)], {})
             with np.errstate(all="ignore"):
                 return function.call(rule, request.case)
@@ -37,10 +39,6 @@ class SolutionKey(Key):
 
     def formula(self, function: str) -> Formula | None:
         return self._formulas.get(function)
-
-    @cached_property
-    def _rng(self) -> np.random.Generator:
-        return np.random.default_rng(derive(self._paper.seed, "stand-ins"))
 
     @cached_property
     def _formulas(self) -> dict[str, Formula]:

@@ -18,7 +18,7 @@ class Key:
     def __init__(self, rules: Mapping[str, Rule]) -> None:
         self.rules = rules
 
-    def stand_in(self, request: HelperCall) -> Response:
+    def stand_in(self, request: HelperCall, seed: list[int]) -> Response:
         return Failure("waiting", request.function)
 
     def formula(self, function: str) -> Formula | None:

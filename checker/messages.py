@@ -4,6 +4,7 @@ Replies hold values, never verdicts. On Gradescope they come from another proces
 untrusted.
 """
 
+import zlib
 from collections.abc import Callable
 from typing import Annotated, Literal, NamedTuple, Protocol
 
@@ -163,7 +164,12 @@ class Spot(NamedTuple):
     probe: int = 0
     step: int | None = None  # counted over the whole run; None stands for the run's end
     entry: str = ""  # the wrong one, such as "q[3,1]", or else the action that was drawn
-    mark: int = 0  # a checksum of the tables at that step, which a rerun must match
+    mark: int = 0  # a rerun must match it, or its values are not those of the step that is shown
+
+    def mark_of(self, tables: bytes, log: list[int]) -> int:
+        """A checksum of the tables at that step, and of the steps up to the event."""
+        taken = (self.step or 0) + (self.event != "chose")
+        return zlib.crc32(tables + repr(log[:taken]).encode())
 
 
 class Rerun(Job):

@@ -1,6 +1,7 @@
 """Puts requests to a submission, and checks that each reply answers the one that was put."""
 
 from collections.abc import Callable
+from itertools import count
 from typing import Any, NamedTuple, TypeVar
 
 from checker.audit.steps import Inconsistent
@@ -77,10 +78,12 @@ class Proctor(NamedTuple):
         expected: type[R],
         handlers: dict[type, Callable[[Any], Response]] | None = None,
     ) -> R | Failure:
+        calls = count()  # with the job's seed, it makes a stand-in draw the same in a rerun
+
         def respond(query: Query) -> Response:
             if isinstance(query, HelperCall) and query.function in job.stand_ins:
                 self.on_call(query.function)
-                return self.key.stand_in(query)
+                return self.key.stand_in(query, [job.seed, 2, next(calls)])
             if handlers and type(query) in handlers:
                 return handlers[type(query)](query)
             if isinstance(query, Reached):

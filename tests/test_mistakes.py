@@ -181,3 +181,13 @@ def test_an_empty_body_counts_as_unwritten(quick_paper):
 def test_a_run_over_a_wrong_helper_ends_early_if_no_episode_ever_finishes(site):
     text = output(site.grade(redefined("epsilon_greedy", "return 0")), "2.6")
     assert text.startswith("After 200 episodes (40,000 steps)") and "hit the time limit" in text
+
+
+def test_a_quoted_line_has_the_values_of_the_step_that_is_shown(quick_paper):
+    source = edited(
+        ("terminated, alpha, gamma)", "terminated, 0.1, gamma)"),
+        source=wrong("epsilon_greedy: always-explores"),
+    )
+    text = output(marked(quick_paper, source), "5.3")
+    state, action, reward = re.search(r"q\[(\d+),(\d+)\] was .*reward (\S+),", text).groups()
+    assert f"[state = {state}, action = {action}, reward = {reward}," in text

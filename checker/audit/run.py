@@ -1,6 +1,5 @@
 """One run of a loop on a probe, and the questions that can be put to it."""
 
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -49,7 +48,8 @@ class Run:
     def spot(self, event: Any, step: Any = None, entry: str = "") -> Spot:
         if step is None:
             return Spot(event, probe=self.probe)
-        return Spot(event, None, self.probe, int(step), entry, zlib.crc32(self.tables[step]))
+        spot = Spot(event, None, self.probe, int(step), entry)
+        return spot._replace(mark=spot.mark_of(self.tables[step].tobytes(), self.record.log))
 
     def first(self, episodes: int) -> "Run":
         if episodes >= self.episodes:

@@ -2,7 +2,6 @@
 
 import inspect
 import sys
-import zlib
 from collections.abc import Callable
 from contextlib import nullcontext, redirect_stdout, suppress
 from functools import partial
@@ -35,8 +34,7 @@ def rerun(caller: Caller, function: Function, helpers: list[str], rule: Rule, jo
     others = (inspect.unwrap(getattr(caller.submission.module, name, len)) for name in helpers)
     skip = [other.__code__ for other in others if inspect.isfunction(other)]
     progress: Callable[[], object] = tuple
-    # At a run's end, the values are those of another episode than the one that is shown.
-    same_again = [job.setup is None or spot.step == -1]
+    at_the_step: list[bytes] = []  # the tables
     if job.setup and isinstance(function, Loop):
         env = PausingEnv(function, job.setup, job.seed, reporter.is_students)
         tables, given = dict(zip(function.tables, env.tables, strict=True)), env.arguments()
@@ -56,7 +54,7 @@ def rerun(caller: Caller, function: Function, helpers: list[str], rule: Rule, jo
 
     def before_step(taken: int) -> None:
         if taken == spot.step:
-            same_again[0] = zlib.crc32(env.tables.tobytes()) == spot.mark
+            at_the_step.append(env.tables.tobytes())
         if first is None:  # the run's end, wherever that turns out to be
             tracer.ran.clear()
             if taken > (0 if spot.event == "nothing" else MOST_STEPS) and spot.event != "crashed":
@@ -89,7 +87,10 @@ def rerun(caller: Caller, function: Function, helpers: list[str], rule: Rule, jo
     caller.attempt(run, progress)
     lines = [tracer.line(ran) for ran in tracer.ran]
     if ran := tracer.behind(spot):
-        return Traced(tracer.line(ran, same_again[0]), lines)
+        # At a run's end, the values are those of another episode than the one that is shown.
+        same_again = job.setup is None or spot.step == -1
+        same_again |= any(spot.mark_of(each, env.log) == spot.mark for each in at_the_step)
+        return Traced(tracer.line(ran, same_again), lines)
     code = getattr(inspect.unwrap(rule), "__code__", None)
     if code is None or not reporter.is_students(code.co_filename):
         return Traced(None, lines)
