@@ -26,10 +26,7 @@ class Explainer:
         # There one error spoils the later steps too, so the other runs are searched first.
         plain = [run for run in runs if None not in run.setup.numbers.values()]
         self.telling = runs if all(run.fits(update) for run in plain) else plain
-        shares = {run.steps.seed: np.ones(run.episodes) for run in runs}
-        with np.errstate(all="ignore"):
-            shares |= {run.steps.seed: run.step_shares(update) for run in self.telling}
-        slips = [*mistakes.SLIPS, *loop.slips, *private, *mistakes.measured_step_size(shares)]
+        slips = [*mistakes.SLIPS, *loop.slips, *private]
         self._slips = [slip for slip in slips if slip.when(runs)]
         self._slips += [slip.but(inline=True) for slip in formula.slips] if formula else []
         # An opening in which the loop went wrong rules out the most.
@@ -39,9 +36,10 @@ class Explainer:
         """Slips that together give every step. The commonest may stand beside even a rare one."""
         telling = [*self._openings, *self.telling]
         rare = [slip for slip in self._slips if slip.rank == RARE]
-        found = search(self._slips, partial(self._fits, telling, []))
+        found = search([*self._slips, *self._measured([])], partial(self._fits, telling, []))
         for usual in (slip for slip in self._slips if slip.usual):
-            if not found and (other := search(rare, partial(self._fits, telling, [usual]), 1)):
+            fits = partial(self._fits, telling, [usual])
+            if not found and (other := search([*rare, *self._measured([usual])], fits, 1)):
                 found = [usual, *other]
         if found and not self._fits(self.runs, [], found):
             return [*found, *search(self._slips, partial(self._fits, self.runs, found), 1)]
@@ -75,6 +73,13 @@ class Explainer:
     def matters(self, run: Run, slips: Slips) -> Bools:
         """Whether these slips make a difference to each step."""
         return run.differing(run.expected(*self._split(slips)), run.expected(self._update))
+
+    def _measured(self, known: Slips) -> Slips:
+        """A step size for each episode, read off the tables of a loop that has these slips."""
+        shares = {run.steps.seed: np.ones(run.episodes) for run in self.runs}
+        with np.errstate(all="ignore"):
+            shares |= {r.steps.seed: r.step_shares(*self._split(known)) for r in self.telling}
+        return mistakes.measured_step_size(shares)
 
     def _differing(self, slips: Slips, from_ours: bool = False) -> Bools:
         compare = self.matters if from_ours else self.wrong

@@ -93,11 +93,11 @@ class Run:
         wrong = differ(tables, self.tables[1:] if others is None else others)
         return np.asarray(wrong.any(axis=tuple(range(1, wrong.ndim))))
 
-    def step_shares(self, update: Update) -> Floats:
+    def step_shares(self, update: Update, slips: Slips = ()) -> Floats:
         """For each episode, its first change of the tables as a multiple of the right one."""
         right, theirs = (
             (after - self.tables[:-1]).reshape(len(after), -1)
-            for after in (self.expected(update), self.tables[1:])
+            for after in (self.expected(update, slips), self.tables[1:])
         )
         shares, sizes = np.ones(self.episodes), (right * right).sum(axis=1)
         for place in np.flatnonzero(sizes > 1e-12)[::-1]:
