@@ -86,10 +86,10 @@ def _smallest(cases: Cases, shows: Callable[[Case], bool], function: Function, s
 def _draw(strategy: st.SearchStrategy[tuple[Case, ...]], seed: int) -> tuple[Case, ...]:
     examples = []
 
-    # The first example is always the simplest one, whatever the seed, so it is left empty.
+    # The first example is always the simplest one, whatever the seed. The second is random.
     @hypothesis.seed(seed)
     @hypothesis.settings(SETTINGS, max_examples=2, phases=[Phase.generate])
-    @hypothesis.given(st.booleans().flatmap(lambda real: strategy if real else st.just(())))
+    @hypothesis.given(strategy)
     def collect(cases: tuple[Case, ...]) -> None:
         examples.append(cases)
 
