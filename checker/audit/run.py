@@ -100,7 +100,8 @@ class Run:
             for after in (self.expected(update, slips), self.tables[1:])
         )
         shares, sizes = np.ones(self.episodes), (right * right).sum(axis=1)
-        for place in np.flatnonzero(sizes > 1e-12)[::-1]:
+        # A tiny change gives a rough share, so it counts only where there is no other.
+        for place in (*np.flatnonzero(sizes > 1e-20), *np.flatnonzero(sizes > 1e-6)[::-1]):
             shares[self.steps.episode[place]] = right[place] @ theirs[place] / sizes[place]
         return shares
 
