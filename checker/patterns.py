@@ -93,7 +93,7 @@ def with_condition(
             ]
         if sum(having) == sum(wrong) > len(having) / 2 and 3 * len(having) < 2 * len(wrong):
             if name is None:
-                return Name("special-case", f"Your code goes wrong only when {words}.")
+                return Name("special-case", f"These numbers go wrong only when {words}.")
             return name._replace(hint=f"{name.hint} This happens only when {words}.")
     return name
 

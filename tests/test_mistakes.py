@@ -191,3 +191,9 @@ def test_a_quoted_line_has_the_values_of_the_step_that_is_shown(quick_paper):
     text = output(marked(quick_paper, source), "5.3")
     state, action, reward = re.search(r"q\[(\d+),(\d+)\] was .*reward (\S+),", text).groups()
     assert f"[state = {state}, action = {action}, reward = {reward}," in text
+
+
+def test_a_known_mistake_shows_through_an_unknown_one(quick_paper):
+    text = output(marked(quick_paper, wrong("q_learning: adds a penalty for staying put")), "5.3")
+    assert "This step terminated" in text
+    assert "Apart from the mistake above, these numbers go wrong only when the step stays" in text

@@ -113,7 +113,7 @@ ONLY_ON: list[tuple[Name, Callable[[Steps], Bools]]] = [
     (
         Name(
             "both-flags-mishandled",
-            "Your loop goes wrong only on a step that is both terminated and truncated. Such a "
+            "Your update goes wrong only on a step that is both terminated and truncated. Such a "
             "step counts as terminated: it has no future value.",
         ),
         lambda s: s.terminated & s.truncated,
@@ -121,16 +121,16 @@ ONLY_ON: list[tuple[Name, Callable[[Steps], Bools]]] = [
     (
         Name(
             "truncation-mishandled",
-            "Your loop goes wrong only at the time limit. See the write-up's rule on truncation.",
+            "Your update goes wrong only at the time limit. See the write-up's rule on truncation.",
         ),
         lambda s: s.truncated,
     ),
     (
-        Name("termination-mishandled", "Your loop goes wrong only on steps that terminate."),
+        Name("termination-mishandled", "Your update goes wrong only on steps that terminate."),
         lambda s: s.terminated,
     ),
     (
-        Name("ending-mishandled", "Your loop goes wrong only when an episode ends."),
+        Name("ending-mishandled", "Your update goes wrong only when an episode ends."),
         lambda s: s.last,
     ),
 ]

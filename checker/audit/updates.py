@@ -112,6 +112,9 @@ class UpdateAudit:
         plain = {run: ~explainer.matters(run, slips) for run in explainer.telling}
         if first := _first(wrong, lambda run: wrong[run] & plain[run]):
             name = _only_on(wrong) or self._pattern(first, plain)
+            if name and slips:  # it may say "only", but it speaks of the other steps alone
+                hint = f"Apart from the mistake above, {name.hint[0].lower()}{name.hint[1:]}"
+                name = name._replace(hint=hint)
         elif first := _first(wrong, wrong.__getitem__):
             name = None
         else:

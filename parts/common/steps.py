@@ -87,7 +87,7 @@ SLIPS = [
         usual=True,
         terminated=lambda s: s.terminated & False,
     ),
-    Slip("final-update-skipped", LAST_SKIPPED, updates=_skipping(lambda s: s.last)),
+    Slip("final-update-skipped", LAST_SKIPPED, usual=True, updates=_skipping(lambda s: s.last)),
     Slip("final-update-skipped", LAST_SKIPPED, updates=_skipping(lambda s: s.terminated)),
     Slip("final-update-skipped", LAST_SKIPPED, UNCOMMON, updates=_skipping(lambda s: s.truncated)),
     Slip(

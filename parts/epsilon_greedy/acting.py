@@ -229,7 +229,7 @@ SLIPS = [
     ),
     Slip(
         FIRST_ACTION,
-        "Something goes wrong in just the first action of an episode. It must be chosen "
+        "An episode's first action is not epsilon-greedy for its state. It must be chosen "
         "like any other: for the state that reset gave, with this episode's epsilon.",
         vague=True,
         counted=lambda s: s.t > 0,
