@@ -113,24 +113,29 @@ ONLY_ON: list[tuple[Name, Callable[[Steps], Bools]]] = [
     (
         Name(
             "both-flags-mishandled",
-            "Your update goes wrong only on a step that is both terminated and truncated. Such a "
-            "step counts as terminated: it has no future value.",
+            "What your loop learns is wrong only on a step that is both terminated and truncated. "
+            "Such a step counts as terminated: it has no future value.",
         ),
         lambda s: s.terminated & s.truncated,
     ),
     (
         Name(
             "truncation-mishandled",
-            "Your update goes wrong only at the time limit. See the write-up's rule on truncation.",
+            "What your loop learns is wrong only at the time limit. See the write-up's rule on "
+            "truncation.",
         ),
         lambda s: s.truncated,
     ),
     (
-        Name("termination-mishandled", "Your update goes wrong only on steps that terminate."),
+        Name(
+            "termination-mishandled",
+            "What your loop learns is wrong only on steps that terminate. Look at the reward and "
+            "the next value that it uses there.",
+        ),
         lambda s: s.terminated,
     ),
     (
-        Name("ending-mishandled", "Your update goes wrong only when an episode ends."),
+        Name("ending-mishandled", "What your loop learns is wrong only when an episode ends."),
         lambda s: s.last,
     ),
 ]

@@ -165,7 +165,7 @@ TOTALS = [
     ),
     *_totals(
         "totals-of-changed-rewards",
-        "Your totals add up the rewards' signs or sizes, or clipped rewards.",
+        "You change each reward before you add it to the total.",
         lambda r: r.totals(np.sign(r.steps.reward)),
         lambda r: r.totals(np.abs(r.steps.reward)),
         lambda r: r.totals(r.steps.reward.clip(-1, 1)),

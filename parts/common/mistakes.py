@@ -83,7 +83,7 @@ def alpha_slips() -> Iterator[Slip]:
 
 
 def gamma_slips() -> Iterator[Slip]:
-    hint = "That is the result with gamma = 1: your code does not discount."
+    hint = "Your numbers imply gamma = 1: your code does not discount."
     yield Slip("discount-ignored", hint, gamma=fixed(1.0))
     yield from rate_slips("gamma", "wrong-discount", "discount", (0.9, 0.95, 0.99))
 

@@ -161,7 +161,7 @@ RETURN_SLIPS = [
     *_slips(
         "returns",
         "returns-normalised",
-        "You shift or scale the returns by their own mean or spread. Each counts as it is.",
+        "You normalise the returns, by taking their mean from each. A return counts as it is.",
         UNCOMMON,
         lambda s: s.returns - np.mean(s.returns),
         *(partial(_standardised, pad) for pad in (0, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1.1920929e-07)),
@@ -302,13 +302,17 @@ def episode_formula(table: str, visits: str, slips: Sequence[Slip] = ()) -> Form
             UNCOMMON,
             source=lambda s: lambda t: s.keys[t][0],
         ),
-        *_slips(
-            "visits",
+        Slip(
             "step-left-out",
-            "You do not learn from the episode's first step, or from its last. Both count.",
+            "You do not learn from the episode's last step. That step counts too.",
             UNCOMMON,
-            lambda s: [t for t in s.visits if t < len(s.keys) - 1],
-            lambda s: [t for t in s.visits if t],
+            visits=lambda s: [t for t in s.visits if t < len(s.keys) - 1],
+        ),
+        Slip(
+            "step-left-out",
+            "You do not learn from the episode's first step. That step counts too.",
+            UNCOMMON,
+            visits=lambda s: [t for t in s.visits if t],
         ),
         *_slips(
             "visits",
@@ -363,13 +367,17 @@ def episode_formula(table: str, visits: str, slips: Sequence[Slip] = ()) -> Form
             UNCOMMON,
             visits=lambda s: s.all_visits[-1:],
         ),
-        *_slips(
-            "rewards",
+        Slip(
             "episode-misread",
-            "You add up states or actions, not rewards. A step is (state, action, reward).",
+            "You add up states, not rewards. A step is (state, action, reward).",
             UNCOMMON,
-            lambda s: [step[0] for step in s.episode],
-            lambda s: [step[1] for step in s.episode],
+            rewards=lambda s: [step[0] for step in s.episode],
+        ),
+        Slip(
+            "episode-misread",
+            "You add up actions, not rewards. A step is (state, action, reward).",
+            UNCOMMON,
+            rewards=lambda s: [step[1] for step in s.episode],
         ),
         Slip(
             "wrong-step-size",
