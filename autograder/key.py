@@ -26,9 +26,8 @@ class SolutionKey(Key):
         function, rule = self._paper.functions[request.function], self.rules[request.function]
         try:
             if function.returns == "action":
-                given = arguments(
-                    function.takes, request.case, np.random.default_rng(seed)
-                ).values()
+                rng = np.random.default_rng(seed)
+                given = arguments(function.takes, request.case, rng).values()
                 return Answer([rule(*given) for _ in range(BATCH)], {})
             with np.errstate(all="ignore"):
                 return function.call(rule, request.case)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from benchmarks.variations import assignment_of
 from checker import exact
+from checker.audit.explaining import Explainer
 from taxikit.building import papers
 from tests.helpers import DEFAULT, SOLUTION, STUB, lost, names, output, redefined, right, wrong
 from tests.isolated import graded
@@ -197,3 +198,8 @@ def test_a_known_mistake_shows_through_an_unknown_one(quick_paper):
     text = output(marked(quick_paper, wrong("q_learning: adds a penalty for staying put")), "5.3")
     assert "This step terminated" in text
     assert "Apart from the mistake above, these numbers go wrong only when the step stays" in text
+
+
+def test_a_wrong_loop_fails_even_if_the_search_finds_no_wrong_step(quick_paper, monkeypatch):
+    monkeypatch.setattr(Explainer, "wrong", lambda self, run, slips: run.moved & False)
+    assert lost(marked(quick_paper, wrong("q_learning: adds a penalty for staying put"))) == {"5.3"}

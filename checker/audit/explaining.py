@@ -10,7 +10,7 @@ from checker.audit.replay import Update
 from checker.audit.run import Run
 from checker.parts import CRASHES, Loop
 from checker.slips import COMMON, RARE, Formula, Slip, Slips, search
-from reference_envs.world import Bools
+from reference_envs.world import Bools, Floats
 
 FEWEST_STEPS = 5  # a slip could give fewer exactly by chance
 
@@ -50,16 +50,15 @@ class Explainer:
 
         Each gives exactly most of the steps on which it matters, and spoils none that was right.
         """
-        wrong, mended = self._differing([]), {}
+        wrong, mended = self._wrong_openings([]), {}
         # A step on which nothing changed has no number to match.
         moved = np.concatenate([run.moved for run in self._openings])
         for slip in (each for each in self._slips if each.rank == COMMON and not each.vague):
-            with suppress(*CRASHES):
-                matters = self._differing([slip], from_ours=True)
-                if matters.any() and wrong[matters].all():
-                    exact = matters & moved & ~self._differing([slip])
-                    if exact.sum() >= max(FEWEST_STEPS, matters.sum() / 2):
-                        mended[slip] = exact
+            matters = np.concatenate([self.matters(run, [slip]) for run in self._openings])
+            if matters.any() and wrong[matters].all():
+                exact = matters & moved & ~self._wrong_openings([slip])
+                if exact.sum() >= max(FEWEST_STEPS, matters.sum() / 2):
+                    mended[slip] = exact
         found: list[Slip] = []
         for slip in sorted(mended, key=lambda slip: -mended[slip].sum()):
             if not any((mended[slip] & mended[other]).any() for other in found):
@@ -68,22 +67,26 @@ class Explainer:
 
     def wrong(self, run: Run, slips: Slips) -> Bools:
         """Whether the student's tables differ, after each step, from what these slips give."""
-        return run.differing(run.expected(*self._split(slips)))
+        return run.differing(self._expected(run, slips))
 
     def matters(self, run: Run, slips: Slips) -> Bools:
         """Whether these slips make a difference to each step."""
-        return run.differing(run.expected(*self._split(slips)), run.expected(self._update))
+        return run.differing(self._expected(run, slips), run.expected(self._update))
 
     def _measured(self, known: Slips) -> Slips:
         """A step size for each episode, read off the tables of a loop that has these slips."""
         shares = {run.steps.seed: np.ones(run.episodes) for run in self.runs}
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), suppress(*CRASHES):
             shares |= {r.steps.seed: r.step_shares(*self._split(known)) for r in self.telling}
         return mistakes.measured_step_size(shares)
 
-    def _differing(self, slips: Slips, from_ours: bool = False) -> Bools:
-        compare = self.matters if from_ours else self.wrong
-        return np.concatenate([compare(run, slips) for run in self._openings])
+    def _expected(self, run: Run, slips: Slips) -> Floats:
+        with suppress(*CRASHES):
+            return run.expected(*self._split(slips))
+        return np.full_like(run.tables[1:], np.nan)  # slips that crash match nothing
+
+    def _wrong_openings(self, slips: Slips) -> Bools:
+        return np.concatenate([self.wrong(run, slips) for run in self._openings])
 
     def _fits(self, runs: list[Run], known: Slips, slips: Slips) -> bool:
         both = self._split([*known, *slips])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from checker.audit.replay import differ
 from checker.audit.run import Run
 from checker.cases import arguments, changes, differences
 from checker.messages import Record
+from checker.parts import CRASHES
 from checker.slips import Formula, Slip, Slips, Terms, without
 from checker.verdict import Fault, Name
 from reference_envs.world import Bools
@@ -78,7 +80,8 @@ class UpdateAudit:
         if name := name or (patterns.REMEMBERS if self._remembers() else None):
             return [fault._replace(names=[name])]
         slips = explainer.in_part()
-        return [*self._show_each(explainer, slips), *self._the_rest(explainer, slips)]
+        # Naming must never change the verdict.
+        return [*self._show_each(explainer, slips), *self._the_rest(explainer, slips)] or [fault]
 
     def _explainer(self) -> Explainer:
         private, runs = self._attempt.formula(self._loop.name), self._runs
@@ -154,7 +157,9 @@ class UpdateAudit:
         name = patterns.common(seen)
         mistaken = [each for each in seen if not each.right]
         if name is None and len(mistaken) >= patterns.FEWEST_CASES:
-            name = exact.slip_on_some(function, self._formula, mistaken) or self._formula.sign(seen)
+            name = exact.slip_on_some(function, self._formula, mistaken)
+            with suppress(*CRASHES):  # a loop's tables can hold what no case does, such as NaN
+                name = name or self._formula.sign(seen)
         return patterns.with_condition(name, self._formula, function.takes, seen)
 
     def _remembers(self) -> bool:
