@@ -212,7 +212,7 @@ class Attempt:
 
     def once(self, label: object, ask: Callable[[Proctor], T]) -> T:
         """Checks and attempts share each reply, as long as the stand-ins are the same."""
-        key = self.check.function, label, *self.proctor.stand_ins
+        key = self.check.function, label, *sorted(self.proctor.stand_ins)
         if key not in self.exam.replies:
             called: list[str] = []
             self.exam.replies[key] = (

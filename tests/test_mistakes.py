@@ -1,6 +1,7 @@
 """How mistakes are charged and reported, across parts. test_parts.py tries them one by one."""
 
 import re
+from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
@@ -8,6 +9,8 @@ from msgspec.structs import replace
 from benchmarks.variations import assignment_of
 from checker import exact
 from checker.audit.explaining import Explainer
+from checker.exam import Attempt
+from checker.proctor import Proctor
 from taxikit.building import papers
 from tests.helpers import DEFAULT, SOLUTION, STUB, lost, names, output, redefined, right, wrong
 from tests.isolated import graded
@@ -203,3 +206,11 @@ def test_a_known_mistake_shows_through_an_unknown_one(quick_paper):
 def test_a_wrong_loop_fails_even_if_the_search_finds_no_wrong_step(quick_paper, monkeypatch):
     monkeypatch.setattr(Explainer, "wrong", lambda self, run, slips: run.moved & False)
     assert lost(marked(quick_paper, wrong("q_learning: adds a penalty for staying put"))) == {"5.3"}
+
+
+def test_attempts_share_a_reply_in_whatever_order_their_stand_ins_were_found(quick_paper):
+    exam, asked = SimpleNamespace(replies={}), []
+    for stand_ins in ({"a": False, "b": False}, {"b": False, "a": False}):
+        proctor = Proctor(quick_paper, None, None, stand_ins)
+        Attempt(exam, quick_paper.checks[0], proctor, None).once("label", asked.append)
+    assert len(asked) == 1
