@@ -34,7 +34,8 @@ EARLIER_UPLOADS = 10
 
 def uploads(size: int) -> Iterator[tuple[str, str]]:
     """Each upload, with the style of right solution whose conventional time stands for it."""
-    rng, wrong = random.Random(size), alternatives.wrong(DEFAULT)
+    rng, rules = random.Random(size), DEFAULT.settings.rules.items()
+    wrong = [each for each in alternatives.wrong(DEFAULT) if each.rules.items() <= rules]
     right = {style: alternatives.right(DEFAULT, style) for style in STYLES}
     for _ in range(size):
         style = rng.choice(STYLES)
