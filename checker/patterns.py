@@ -17,7 +17,7 @@ REMEMBERS = Name(
     "remembers-between-calls",
     "Given the very same arguments twice, your function did two different things. Something in it "
     "lasts from one call to the next, as a global variable or a default argument does. Each call "
-    "starts afresh.",
+    "must start afresh.",
 )
 
 
@@ -45,7 +45,8 @@ def common(seen: Sequence[Observation]) -> Name | None:
     if all(got.keys() - wanted.keys() for _, wanted, got in wrong[:1]) and (
         sum(bool(got.keys() - wanted.keys()) for _, wanted, got in wrong) > 0.8 * len(wrong)
     ):
-        hint = "You change an entry that this update must leave alone."
+        other = min(wrong[0][2].keys() - wrong[0][1].keys())
+        hint = f"You change {other}, an entry that this update must leave alone."
         extra = sum(wanted.keys() < got.keys() for _, wanted, got in wrong) > len(wrong) / 2
         return Name("extra-entries-changed" if extra else "wrong-entry", hint)
     return _step_size(seen)

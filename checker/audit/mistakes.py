@@ -46,7 +46,9 @@ ONE_EPISODE = Name(
     "Only the first episode took any steps. Does the function return too early, or does a flag "
     "stay set from one episode to the next?",
 )
-EPISODE_COUNT = Name("wrong-episode-count", "A loop plays exactly `episodes` episodes.")
+EPISODE_COUNT = Name(
+    "wrong-episode-count", "Your loop plays another number of episodes than `episodes` asks for."
+)
 SAME_SEED = Name(
     "same-seed-every-episode",
     "You pass the same seed to every reset, so each episode starts in the same state. A loop "

@@ -94,7 +94,7 @@ def reward_slips() -> Iterator[Slip]:
         "reward-ignored", "Your target leaves out the reward.", UNCOMMON, worth=fixed(fixed(0))
     )
     for place, (words, change) in enumerate(REWARD_CHANGES.items()):
-        hint = f"Your numbers imply that your code {words}. Each reward counts as it is given."
+        hint = f"Your numbers imply that your code {words}. It must count as it is given."
         yield Slip("wrong-reward", hint, UNCOMMON if place < 2 else RARE, worth=fixed(change))
 
 
@@ -191,7 +191,7 @@ MOVE_SLIPS = [
         for limit in (1, 2, 5, 10, 20, 50, 100)
         for slip in _moves(
             "error-clipped",
-            f"You clip the error to between -{limit} and {limit}. All of it counts.",
+            f"You clip the error to between -{limit} and {limit}. All of it must count.",
             RARE,
             partial(_clipped, limit),
         )

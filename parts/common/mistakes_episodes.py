@@ -106,8 +106,8 @@ RETURN_SLIPS = [
     *_slips(
         "returns",
         "discount-not-compounded",
-        "You apply gamma once to a reward, however far off it is. Each further step discounts it "
-        "again.",
+        "You apply gamma once to a reward, however far off it is. Each further step must discount "
+        "it again.",
         UNCOMMON,
         lambda s: np.multiply(s.gamma, backwards(s.r, 1)) + np.multiply(1 - s.gamma, s.r),
         lambda s: np.multiply(s.gamma, backwards(s.r, 1)),
@@ -161,7 +161,7 @@ RETURN_SLIPS = [
     *_slips(
         "returns",
         "returns-normalised",
-        "You normalise the returns, by taking their mean from each. A return counts as it is.",
+        "You normalise the returns, by taking their mean from each. They must stay as they are.",
         UNCOMMON,
         lambda s: s.returns - np.mean(s.returns),
         *(partial(_standardised, pad) for pad in (0, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1.1920929e-07)),
@@ -298,7 +298,7 @@ def episode_formula(table: str, visits: str, slips: Sequence[Slip] = ()) -> Form
         ),
         Slip(
             "returns-out-of-line",
-            "You look up a return by the state's number. They are in the order of the steps.",
+            "You look up a return by the state's number. The returns are listed by step.",
             UNCOMMON,
             source=lambda s: lambda t: s.keys[t][0],
         ),
@@ -327,7 +327,7 @@ def episode_formula(table: str, visits: str, slips: Sequence[Slip] = ()) -> Form
         ),
         Slip(
             "repeats-left-out",
-            f"A {entry} that occurs more than once learns nothing. It learns from {rule}.",
+            f"A {entry} that occurs more than once learns nothing. It must learn from {rule}.",
             UNCOMMON,
             visits=lambda s: [t for t in s.all_visits if s.keys.count(s.keys[t]) == 1],
         ),
@@ -381,7 +381,7 @@ def episode_formula(table: str, visits: str, slips: Sequence[Slip] = ()) -> Form
         ),
         Slip(
             "wrong-step-size",
-            "You divide by the episode's length. The step size is 1 over the entry's own count.",
+            "You divide by the episode's length. You must divide by the entry's own count.",
             UNCOMMON,
             count=lambda s: lambda before, visited: (before + 1, len(s.keys)),
         ),
@@ -401,13 +401,13 @@ def episode_formula(table: str, visits: str, slips: Sequence[Slip] = ()) -> Form
         ),
         *_count(
             "You divide by the count from before this visit. The new return is part of the "
-            "average, so it is counted first.",
+            "average, so it must be counted first.",
             COMMON,
             lambda before, visited: (before + 1, np.float64(before)),
             lambda before, visited: (before + 1, max(before, 1)),
         ),
         *_count(
-            "The count behind your step size is one too high. A count starts at 0, and is the "
+            "The count behind your step size is one too high. A count must be the "
             "number of returns in the average.",
             UNCOMMON,
             lambda before, visited: (before + 1, before + 2),
@@ -420,7 +420,7 @@ def episode_formula(table: str, visits: str, slips: Sequence[Slip] = ()) -> Form
         ),
         Slip(
             "wrong-step-size",
-            "You divide by the number of visits in this episode. The count covers all episodes.",
+            "You divide by the number of visits in this episode. It must cover all episodes.",
             UNCOMMON,
             count=fixed(lambda before, visited: (before + 1, visited)),
             recounts=fixed(True),
@@ -431,7 +431,7 @@ def episode_formula(table: str, visits: str, slips: Sequence[Slip] = ()) -> Form
                 "You divide by the count of the whole state. Each entry has a count of its own.": (
                     lambda s: lambda key, count: s.alpha or 1 / s.counts[key[0]].sum()
                 ),
-                "You multiply by the count. The step size is 1 over the count.": (
+                "You multiply by the count. The step size must be 1 over the count.": (
                     lambda s: lambda key, count: s.alpha or count
                 ),
                 "Your step size is 0 after an entry's first visit, as with integer division.": (
@@ -466,7 +466,7 @@ def episode_formula(table: str, visits: str, slips: Sequence[Slip] = ()) -> Form
             Slip(
                 "step-size-carried-over",
                 f"Every {entry} moves by the first one's 1/count, as when code stores that in "
-                f"`alpha`, which is then no longer None. Each {entry} has its own step size.",
+                f"`alpha`, which is then no longer None. Each must have its own step size.",
                 UNCOMMON,
                 result=_carrying_over(direction, counts_all),
             )

@@ -95,7 +95,7 @@ def _with_bonus(bonus: int, s: Any) -> float:
     return float(s.reward + bonus * s.given.terminated)
 
 
-OWN_ENTRY = "An update changes only the entry of the step just taken."
+OWN_ENTRY = "An update must change only the entry of the step just taken."
 NO_FUTURE = (
     "Nothing follows the end of an episode, whatever the table holds for state {next_state}, so a "
     "step that terminated has no future value."
@@ -140,7 +140,7 @@ SLIPS = [
     ),
     Slip(
         "extra-entries-changed",
-        "You set the terminal state's values to 0. An update changes no other entry than its own.",
+        "You set the terminal state's values to 0. An update must change only its own entry.",
         UNCOMMON,
         result=_clears_terminal_row,
     ),
@@ -232,7 +232,7 @@ SLIPS = [
     *(
         Slip(
             "wrong-entry",
-            f"You change {words} entry. An update changes the entry of the step just taken.",
+            f"You change {words} entry. An update must change the entry of the step just taken.",
             UNCOMMON if place == 0 else RARE,
             entry=entry,
         )
@@ -260,7 +260,7 @@ SLIPS = [
     *(
         Slip(
             "wrong-reward",
-            f"On a step that terminates, you add {bonus} to the reward. It counts as it is given.",
+            f"On a step that terminates, you add {bonus} to the reward. It must count as given.",
             RARE,
             reward=partial(_with_bonus, bonus),
         )
@@ -269,7 +269,7 @@ SLIPS = [
     ),
     Slip(
         "wrong-discount",
-        "You raise gamma to the step's number. A one-step target is discounted just once.",
+        "You raise gamma to the step's number. The target must be discounted just once.",
         UNCOMMON,
         only_in_loops=True,
         gamma=lambda s: s.gamma ** s.replay.steps.t[s.replay.place],

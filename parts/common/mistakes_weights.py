@@ -96,6 +96,6 @@ def of_returns(seen: Sequence[Observation]) -> Name | None:
                 f"{wording.sequence(row)}, and not by {wording.sequence(due)}. "
             )
             if row[:t].any():
-                return Name("earlier-rewards-counted", f"{hint}G_t holds no reward from before t.")
-            return Name("wrong-weights", f"{hint}Each step of delay discounts a reward once more.")
+                return Name("earlier-rewards-counted", f"{hint}It must hold no earlier reward.")
+            return Name("wrong-weights", f"{hint}Each step of delay must discount once more.")
     return None

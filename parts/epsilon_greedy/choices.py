@@ -165,7 +165,7 @@ def last_resort(shown: Test) -> Name | None:
     if shown.kind == "memory":
         hint = "Your choices depend on the earlier ones. Each choice needs random draws of its own."
         return Name("choices-not-independent", hint)
-    hint = "You explore at another rate than epsilon. Each choice explores with that probability."
+    hint = "You explore at another rate than epsilon. It must be the chance for every choice."
     return Name("wrong-exploration-rate", hint)
 
 
@@ -256,8 +256,8 @@ def slips(exploration: str) -> list[Slip]:
         ),
         Slip(
             "never-explores",
-            "You always take the likeliest action. An action is drawn at random, each with its "
-            "own probability.",
+            "You always take the likeliest action. Each action must be drawn with its own "
+            "probability.",
             RARE,
             rate=lambda s: s.epsilon * 0,
             counted=lambda s: s.epsilon < 1,

@@ -42,7 +42,7 @@ OVERWRITTEN = (
     "The best action gets 1 - epsilon, and each other action gets epsilon divided by the number "
     "of all the actions. One share of epsilon is lost, so those do not sum to 1."
 )
-NOT_SHARED = "Each action gets the whole of epsilon. They share it."
+NOT_SHARED = "Each action gets the whole of epsilon. They must share it."
 SLIPS = [
     *(
         Slip(str(HARD_CODED.id), HARD_CODED.hint, probs=partial(way, n))
@@ -72,7 +72,7 @@ SLIPS = [
     ),
     Slip(
         "epsilon-not-shared",
-        "Each action gets the whole of epsilon, and you then rescale. They share it.",
+        "Each action gets the whole of epsilon, and you then rescale. They must share it.",
         UNCOMMON,
         probs=lambda s: (s.rate + (1 - s.rate) * s.greedy) / (s.n * s.rate + 1 - s.rate),
     ),
@@ -117,8 +117,8 @@ def _shape(wrong: Sequence[Observation]) -> Name | None:
     odd = [np.flatnonzero(row != level) for row, level in zip(rows, levels, strict=True)]
     if any(len(places) > 1 for places in odd):
         hint = (
-            "Your actions other than the best do not all get the same probability. It does not "
-            "depend on how good their values are."
+            "Your actions other than the best do not all get the same probability. They must, "
+            "however good or bad their values are."
         )
         return Name("uneven-exploration", hint)
     best = [np.argmax(each.case["q_values"]) for each in wrong]
