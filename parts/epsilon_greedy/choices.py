@@ -323,7 +323,7 @@ ROWS: dict[str, Callable[[list[float]], bool]] = {
 WRONG_BEST = Name(
     "wrong-greedy-action",
     "The action that you treat as the best is not the one with the highest value. Look at how you "
-    "search for it, and at whether you keep its position in the whole row.",
+    "find it.",
 )
 
 
