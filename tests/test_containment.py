@@ -5,7 +5,9 @@ import os
 import signal
 import socket
 import sys
+import tempfile
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -124,6 +126,17 @@ def test_private_folders_are_closed_even_among_the_libraries(quick_paper, tmp_pa
     with Bundle(bundles.autograder_files(quick_paper), [site / "there/a.toml"]) as bundle:
         results, _ = graded(bundle, spy({file: f"open('{site}/{file}')" for file in files}))
     assert "ValueError: ['library.py']" in output(results, "1.1")
+
+
+def test_a_library_is_reached_through_a_link_in_a_closed_folder(quick_paper, tmp_path, monkeypatch):
+    tmp_path.chmod(0o700)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site-packages"))
+    with tempfile.TemporaryDirectory() as public:
+        write_upload({"library.py": ""}, Path(public)).chmod(0o755)
+        (tmp_path / "site-packages").symlink_to(public)
+        attempts = {"read": f"open('{tmp_path}/site-packages/library.py')"}
+        with Bundle(bundles.autograder_files(quick_paper)) as bundle:
+            assert "ValueError: ['read']" in output(graded(bundle, spy(attempts))[0], "1.1")
 
 
 def test_nothing_passes_from_one_student_to_the_next(quick_bundle):

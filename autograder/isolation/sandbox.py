@@ -82,8 +82,7 @@ def confine(order: Confine, libraries: list[Path]) -> None:
     calls = _call_filter()
     _limit_resources(order.memory_mb)
     if root:
-        # An interpreter in root's home is out of nobody's reach. Landlock still limits every read.
-        _drop_root(home, keep_reading=landlocked and not all(map(_public, [home, *libraries])))
+        _drop_root(home, needed=[home, *libraries] if landlocked else [])
     _check(_libc.prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0))
     if os.getppid() != os.getsid(0):  # our parent, the template, leads the session
         raise RuntimeError("the grader has gone")
@@ -108,25 +107,27 @@ def _limit_resources(memory_mb: int) -> None:
             resource.setrlimit(kind, (limit, limit))
 
 
-def _public(path: Path) -> bool:
-    return all(folder.stat().st_mode & 0o001 for folder in path.parents)
+def _drop_root(home: Path, needed: list[Path]) -> None:
+    """Keep the right to read only if a needed folder, such as one in root's home, is out of reach.
 
-
-def _drop_root(home: Path, keep_reading: bool) -> None:
+    Landlock still limits every read.
+    """
     for path in (home, *home.rglob("*")):
         os.chown(path, NOBODY, NOBODY)
-    _check(_libc.prctl(PR_SET_KEEPCAPS, int(keep_reading), 0, 0, 0))
+    _check(_libc.prctl(PR_SET_KEEPCAPS, 1, 0, 0, 0))
     os.setgroups([])
     os.setgid(NOBODY)
     os.setuid(NOBODY)
-    if keep_reading:
-        header = (ctypes.c_uint32 * 2)(0x20080522, 0)  # version 3, this process
-        least, wider = (
-            (ctypes.c_uint32 * 6)(right, right) for right in (CAP_DAC_READ_SEARCH, CAP_DAC_OVERRIDE)
-        )
-        if _libc.capset(header, least):  # Docker's root has only the wider one
-            _check(_libc.capset(header, wider))
+    if all(os.access(path, os.R_OK | os.X_OK) for path in needed):
+        _check(_keep_only(0))
+    elif _keep_only(CAP_DAC_READ_SEARCH) < 0:
+        _check(_keep_only(CAP_DAC_OVERRIDE))  # Docker's root has only this wider one
     _check(_libc.prctl(PR_SET_DUMPABLE, 1, 0, 0, 0))  # so that the grader can list our open files
+
+
+def _keep_only(capabilities: int) -> int:
+    header = (ctypes.c_uint32 * 2)(0x20080522, 0)  # version 3, this process
+    return int(_libc.capset(header, (ctypes.c_uint32 * 6)(capabilities, capabilities)))
 
 
 def _file_rules(home: Path, libraries: list[Path], private: list[Path]) -> int:
@@ -140,8 +141,7 @@ def _file_rules(home: Path, libraries: list[Path], private: list[Path]) -> int:
         _check(_libc.syscall(ADD_RULE, rules, 1, struct.pack("=Qi", rights & every_right, fd), 0))
         os.close(fd)
 
-    roots = {Path(path).resolve() for path in (*SYSTEM_PATHS, f"{sys.base_prefix}/lib")}
-    roots.update(libraries)
+    roots = {Path(path).resolve() for path in (*SYSTEM_PATHS, f"{sys.base_prefix}/lib", *libraries)}
     # The kit may be installed among the libraries, of this Python or of another.
     sites = [site for root in roots for site in root.glob("python*/*-packages")]
     kits = [place / name for place in (KIT, *libraries, *sites) for name in PRIVATE_PACKAGES]

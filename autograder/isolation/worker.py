@@ -110,7 +110,7 @@ def _settle(order: Confine) -> None:
     if order.containment != "none":
         from autograder.isolation import sandbox  # Linux only
 
-        sandbox.confine(order, [path.resolve() for path in libraries])
+        sandbox.confine(order, libraries)
     _make_output_harmless(home, order.prints)
 
 
