@@ -9,7 +9,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from importlib.machinery import FileFinder, PathFinder, SourceFileLoader
+from importlib.machinery import FileFinder, ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
@@ -61,7 +61,7 @@ class Importer:
         def finder(place: str) -> FileFinder:
             if not (os.path.isdir(place) and self._is_students(os.path.abspath(place) + os.sep)):
                 raise ImportError
-            return FileFinder(place, (self.loader, [".py"]))  # type: ignore[arg-type]
+            return FileFinder(place, (self._loader, [".py"]))  # type: ignore[arg-type]
 
         def forget(before: set[str]) -> None:
             for name in sys.modules.keys() - before:
@@ -75,7 +75,15 @@ class Importer:
         changes.callback(sys.path_importer_cache.clear)
         sys.path_importer_cache.clear()
 
-    def loader(self, name: str, path: str) -> SourceFileLoader:
+    def empty_module(self, name: str, file: Path, is_package: bool = False) -> ModuleType:
+        """A module for this file, which is imported under this name but has not run yet."""
+        spec = ModuleSpec(name, self._loader(name, str(file)), origin=str(file))
+        spec.has_location = True
+        spec.submodule_search_locations = [str(file.parent)] if is_package else None
+        sys.modules[name] = importlib.util.module_from_spec(spec)
+        return sys.modules[name]
+
+    def _loader(self, name: str, path: str) -> SourceFileLoader:
         loader = SourceFileLoader(name, path)
         if self._is_students(path):
             loader.exec_module = lambda module: self._execute(path, module)  # type: ignore[method-assign]
@@ -105,10 +113,7 @@ class Importer:
                 exists = package.is_dir() if top in KIT_PACKAGES else file.is_file()
                 if not (exists and self._is_students(str(file))):
                     return None
-            spec = importlib.util.spec_from_loader(OWN + top, self.loader(OWN + top, str(file)))
-            assert spec
-            spec.submodule_search_locations = [str(package)] if file.parent == package else None
-            sys.modules[OWN + top] = module = importlib.util.module_from_spec(spec)
+            module = self.empty_module(OWN + top, file, is_package=file.parent == package)
             try:
                 if file.is_file():
                     self._execute(str(file), module)

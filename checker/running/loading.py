@@ -4,7 +4,6 @@ import __future__
 
 import ast
 import builtins
-import importlib.util
 import inspect
 import linecache
 import re
@@ -105,10 +104,7 @@ class Submission:
     def _fill_module(self) -> None:
         # A notebook may import the agents.py that stands beside it.
         beside = self.path.suffix == ".ipynb" and self.path.with_name("agents.py").exists()
-        name = "notebook" if beside else "agents"
-        spec = importlib.util.spec_from_loader(name, self.importer.loader(name, str(self.path)))
-        assert spec
-        sys.modules[name] = self.module = importlib.util.module_from_spec(spec)
+        self.module = self.importer.empty_module("notebook" if beside else "agents", self.path)
         self._execute(str(self.path), self.module)
 
     def _execute(self, path: str, module: ModuleType) -> None:
