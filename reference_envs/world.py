@@ -66,7 +66,8 @@ class World:
             for transition in transitions
         ]
         kinds = (np.int64, np.int64, np.float64, np.int64, np.float64, np.bool_)
-        return Arrays(*map(np.array, zip(*rows, strict=True), kinds))
+        columns: list[Any] = list(map(np.array, zip(*rows, strict=True), kinds))
+        return Arrays(*columns)
 
     @cached_property
     def action_mask(self) -> Bools:

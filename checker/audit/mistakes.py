@@ -12,7 +12,7 @@ from checker.audit.run import Run, Sign
 from checker.audit.steps import Steps
 from checker.slips import RARE, UNCOMMON, Slip
 from checker.verdict import Name
-from reference_envs.world import Bools, Floats
+from reference_envs.world import Bools, Floats, Ints
 
 FEWEST_EPISODES = 50  # fewer could all have something in common by chance
 
@@ -149,12 +149,10 @@ def so_far(steps: Steps) -> Floats:
     return running - (running - steps.reward)[steps.since]
 
 
-def _visits(steps: Steps, by_action: bool) -> Floats:
+def _visits(steps: Steps, by_action: bool) -> Ints:
     keys = steps.state * steps.world.shape[1] + steps.action * by_action
-    visits: Floats = (keys[:, None] == np.unique(keys)).cumsum(axis=0)[
-        steps.place, np.unique(keys, return_inverse=True)[1]
-    ]
-    return visits
+    distinct, which = np.unique(keys, return_inverse=True)
+    return (keys[:, None] == distinct).cumsum(axis=0)[steps.place, which]
 
 
 def _with_alpha(size: Callable[[Steps], Floats], steps: Steps) -> Floats | None:

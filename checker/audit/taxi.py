@@ -105,7 +105,7 @@ class TaxiAudit(Replay):
             steps.entries = read_floats(stretch.entries, len(stretch.log), len(loop.tables))
         self.episodes += len(stretch.first_steps)
         self.steps_taken += len(stretch.log)
-        self._last_finished = steps.episode[steps.terminated].max(initial=self._last_finished)
+        self._last_finished = int(steps.episode[steps.terminated].max(initial=self._last_finished))
         if self._may_give_up and self.episodes % STRETCH_EPISODES == 0:
             self.stuck = bool(self.episodes - self._last_finished > STUCK_EPISODES)
         if (wrong := (steps.terminated | steps.truncated) != steps.last).any():
@@ -125,7 +125,7 @@ class TaxiAudit(Replay):
             wanted, got = (wording.number(t[at], 10) for t in (self.tables, self.students_tables))
             self.fault = (
                 "Your table is not what the algorithm gives for the steps taken.\n"
-                f"{label(self.loop.tables[at[0]], at[1:])}: expected {wanted}, yours {got}"
+                f"{label(self.loop.tables[int(at[0])], at[1:])}: expected {wanted}, yours {got}"
             )
         elif self.episodes % STRETCH_EPISODES == 0 or self._over():  # however slow the code is
             score = self.scores[self.episodes, self.steps_taken] = self._goal.score(self.tables)

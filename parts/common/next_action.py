@@ -20,7 +20,7 @@ def _best_in_old_state(steps: Steps) -> Ints:
     """Where that is sure to be what a choice for the old state gives."""
     rows = steps.tables[steps.place, 0, steps.state]
     sure = (steps.epsilon == 0) & (near_best(rows).sum(axis=1) == 1)
-    return np.where(sure, rows.argmax(axis=1), UNPLAYED)
+    return np.asarray(np.where(sure, rows.argmax(axis=1), UNPLAYED))
 
 
 SLIPS = [

@@ -43,7 +43,7 @@ def _widest_tie(row: list[float]) -> float:
 
 
 def _scheduled(s: Steps, numbers: object) -> Floats:
-    return np.take(s.schedule, np.asarray(numbers), mode="wrap")
+    return np.asarray(np.take(s.schedule, np.asarray(numbers), mode="wrap"))
 
 
 def _wrong_rate(id: str, words: str, rank: int, *rates: Term) -> list[Slip]:

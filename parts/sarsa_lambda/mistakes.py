@@ -109,7 +109,8 @@ def _error_read_anew(s: Any) -> Floats:
 
 
 def _above(least: float, term: str, s: Any) -> Floats:
-    return np.where(getattr(s, term) > least, getattr(s, term), 0)
+    values: Floats = getattr(s, term)
+    return np.where(values > least, values, 0.0)
 
 
 def _cut_after_exploring(s: Any) -> Floats:

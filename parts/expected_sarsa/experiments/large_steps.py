@@ -28,7 +28,7 @@ def run(
 ) -> Result:
     world = bench.world(world)
     figure, [axes] = panels("How large a step is safe?", 1)
-    numbers = {}
+    numbers: dict[str, float] = {}
     for loop in ("sarsa", "expected_sarsa"):
         name = bench.loops[loop].label
         played = [

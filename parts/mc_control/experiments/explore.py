@@ -36,7 +36,7 @@ def run(
     large = large if epsilon is None else epsilon
 
     figure, (escape, improve) = panels("A corridor: 10 at the far left, 1 just to the right", 2)
-    numbers = {}
+    numbers: dict[str, float] = {}
     for name, rate in (("no", 0.0), ("little", small), ("much", large)):
         settings = (episodes, alpha, gamma, rate)
         played = [

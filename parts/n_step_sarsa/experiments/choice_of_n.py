@@ -31,7 +31,7 @@ def run(bench: Bench, gamma: float = 1.0, episodes: int = 10, runs: int = 10) ->
         return float(np.mean([rms((q - true_values)[1:-1]) for q in played.snapshots[1:]]))
 
     figure, [axes] = panels("The choice of n", 1)
-    numbers = {}
+    numbers: dict[str, float] = {}
     for n in SIZES:
         errors = np.array([[error(n, alpha, seed) for alpha in ALPHAS] for seed in range(runs)])
         band(axes, ALPHAS, errors, f"n = {n}")

@@ -47,7 +47,7 @@ def run(
 
     figure, axes = panels("Q-learning, with one setting changed at a time", len(TRIED))
     figure.set_figwidth(10.4)
-    numbers = {}
+    numbers: dict[str, float] = {}
     for panel, (name, (letter, tried)) in zip(axes, TRIED.items(), strict=True):
         values = sorted({*tried, centre[name]})
         shares = np.array([arriving(**centre | {name: value}) for value in values])

@@ -33,7 +33,7 @@ def run(
         "decaying": (f"ε = {epsilon:g} / (1 + k/20)", lambda k: epsilon / (1 + k / 20)),
     }
     figure, (rate, earned) = panels("SARSA, with a fixed and with a decaying ε", 2)
-    numbers = {}
+    numbers: dict[str, float] = {}
     for name, (label, schedule) in schedules.items():
         totals = np.array(
             [

@@ -27,7 +27,8 @@ def run(
 ) -> Result:
     world = bench.world(world)
     figure, (learning, overall) = panels("The choice of λ", 2)
-    means, numbers = [], {}
+    means = []
+    numbers: dict[str, float] = {}
     for lam in LAMBDAS:
         steps = np.array(
             [

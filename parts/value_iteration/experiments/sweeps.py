@@ -36,8 +36,8 @@ def run(bench: Bench, gamma: float = 0.95, world: str = "rainy-taxi", sweeps: in
     values.set(title="The values", xlabel="sweep", ylabel="largest change", yscale="log")
     line(policies, x, returns, "greedy policy")
     policies.set(title="The greedy policy", xlabel="sweep", ylabel="mean total reward")
-    numbers = {
-        "sweeps until the policy is at its best": x[np.argmax(returns >= returns[-1] - CLOSE)],
+    numbers: dict[str, float] = {
+        "sweeps until the policy is at its best": int(x[np.argmax(returns >= returns[-1] - CLOSE)]),
         "sweeps that still change a value": sum(move > SETTLED for move in moves),
         "mean total reward after 3 sweeps": returns[2],
         "mean total reward at the end": returns[-1],
