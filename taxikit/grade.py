@@ -98,8 +98,6 @@ class Grader:
         )
         if marks.total is None:
             self._blank(marks, f"the grader failed. See {marks.submission.key}/{LOG}.")
-        elif reason := reading.needs_newer_python(marks.results, marks.code):
-            self._blank(marks, reason)
         else:
             marks.fingerprint = digest.hexdigest()
         return log

@@ -17,7 +17,6 @@ from benchmarks.harness import write_upload
 from taxikit import cli
 from taxikit.building import papers
 from taxikit.building.installed import Bundle
-from taxikit.classroom import reading
 from tests.helpers import QUICK_CONFIG, SOLUTION, quick_assignment, redefined, taxikit, wrong
 from tests.test_layouts import zipped
 
@@ -313,37 +312,3 @@ def test_a_grader_fault_is_left_blank_and_tried_again(desk, grade, monkeypatch):
     assert Path("out/a_py/grader.log").read_text() == "time was lost"
     grade("class")
     assert column() == {"a": "4", "b": "4"}
-
-
-@pytest.mark.skipif(sys.version_info[:2] >= reading.GRADESCOPES_PYTHON, reason="nothing is newer")
-def test_a_python_that_is_too_old_gives_no_grade(desk, grade):
-    newer = LITTLE + "\ndef unused():\n    return t'a template'\n"
-    files = {
-        "newer.py": newer,
-        "in_helper/agents.py": "from helper import *",
-        "in_helper/helper.py": newer,
-        "in_draft/agents.py": LITTLE,
-        "in_draft/draft.py": newer,
-        "cells.ipynb": notebook("%matplotlib inline", "!ls\n" + newer),
-        "broken.py": LITTLE + "\nprint 'x'\n",
-        "both.py": newer + "\nprint 'x'\n",
-    }
-    grade(write_upload(files, desk / "class"), code=1)
-    assert column() == {
-        "newer": "",
-        "cells": "",
-        "in_helper": "",
-        "in_draft": "4",
-        "broken": "0",
-        "both": "0",
-    }
-    assert "helper.py uses newer syntax" in column("note")["in_helper"]
-    assert "Python 3.14" in column("note")["newer"]
-
-
-@pytest.mark.skipif(sys.version_info >= (3, 12), reason="itertools.batched is there")
-def test_nor_does_a_standard_library_that_is_too_old(desk, grade):
-    uses = redefined("discounted_returns", "import itertools\nitertools.batched", "")
-    files = {"newer.py": uses, "typo.py": uses.replace("batched", "bached")}
-    grade(write_upload(files, desk / "class"), code=1)
-    assert column() == {"newer": "", "typo": "0"}
