@@ -52,7 +52,7 @@ rehearse: release
 	$(BIN)/python -m benchmarks.rehearsal dist/autograder.zip $(PYTHONS)
 
 .venv/.release: pyproject.toml
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv --clear .venv
 	$(BIN)/python -m pip install --quiet --editable .
 	@touch $@
 

@@ -2,13 +2,13 @@
 
 import sys
 
-VERSION = "3.14"
+VERSION = "3.15"
 
 
 async def install(prefix: str) -> None:
     import rattler
 
-    # cp314 is the ordinary build, which has a global interpreter lock.
+    # cp315 is the ordinary build, which has a global interpreter lock.
     wanted = [f"python {VERSION}.* *_cp{VERSION.replace('.', '')}", "pip", "libseccomp 2.*"]
     machine = rattler.VirtualPackage.detect()
     packages = await rattler.solve(["conda-forge"], wanted, virtual_packages=machine)

@@ -29,7 +29,7 @@ install() {
 
 rm -rf "$venv"
 if [ -n "${PYTHON:-}" ]; then
-    "$PYTHON" -c 'import sys; sys.version_info >= (3, 10) or sys.exit("PYTHON is older than 3.10.")'
+    "$PYTHON" -c 'import sys; sys.version_info >= (3, 15) or sys.exit("PYTHON is older than 3.15.")'
     "$PYTHON" -c 'import ctypes, ensurepip; ctypes.CDLL("libseccomp.so.2")' 2>/dev/null ||
         install ca-certificates libseccomp2 python3-venv
     "$PYTHON" -m venv "$venv"

@@ -7,10 +7,11 @@ import io
 import re
 import sys
 
-if sys.version_info < (3, 10):  # noqa: UP036
+# This is the version in Colab, where nobody can choose a newer one.
+if sys.version_info < (3, 13):  # noqa: UP036
     sys.exit(
-        f"This assignment needs Python 3.10 or later, but this is Python {sys.version.split()[0]}. "
-        "Install a newer Python from python.org, and then follow the set-up in README.md again."
+        f"Python {sys.version.split()[0]} is too old for this assignment. "
+        "Install Python 3.15 from python.org, and then follow the set-up in README.md again."
     )
 
 from importlib import import_module, metadata

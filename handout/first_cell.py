@@ -7,8 +7,11 @@ def _set_up(release: str) -> None:
     import zipfile
     from pathlib import Path
 
-    if sys.version_info < (3, 10):
-        raise RuntimeError("This kernel's Python is too old. Choose one with Python 3.10 or later.")
+    if sys.version_info < (3, 13):  # the version in Colab
+        raise RuntimeError(
+            "This kernel's Python is too old. Choose one with Python 3.15. "
+            "In Colab, choose the latest runtime version."
+        )
 
     def is_this_release(folder: Path | zipfile.Path) -> bool:
         paper = folder / "checker" / "paper.msgpack"

@@ -2,7 +2,7 @@
 
 import datetime
 import secrets
-import sys
+import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,11 +18,6 @@ from checker.settings import Points, Settings, Training
 from reference_envs import planning, taxi
 from taxikit import KIT, KitError, catalogue
 from taxikit.keys import checked, table
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
 
 FILE_NAME = "assignment.toml"
 FORMAT = 1

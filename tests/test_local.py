@@ -101,8 +101,8 @@ def test_running_agents_py_says_how_to_test_it(handout):
 
 
 def test_an_old_python_is_told_its_fix(folder):
-    said = python(folder, "-c", "import sys; sys.version_info = (3, 9); import checker.ready")
-    assert said.startswith("This assignment needs Python 3.10 or later")
+    said = python(folder, "-c", "import sys; sys.version_info = (3, 12); import checker.ready")
+    assert "too old for this assignment. Install Python 3.15" in said and "Traceback" not in said
 
 
 def terminal(folder, *arguments):

@@ -13,15 +13,11 @@ jobs:
   linux:
     runs-on: ubuntu-24.04
     timeout-minutes: 30
-    strategy:
-      fail-fast: false
-      matrix:
-        python: ["3.10", "3.14"] # the oldest that the kit supports, and the one that grades
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
         with:
-          python-version: ${{ matrix.python }}
+          python-version-file: .python-version
       - run: make test
 
   release:
@@ -30,15 +26,21 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        system: [windows-latest, macos-latest]
+        include:
+          - { system: windows-latest, student: "3.15" }
+          - { system: macos-latest, student: "3.15" }
+          - { system: ubuntu-24.04, student: "3.13" } # as in Colab
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.14"
+          python-version-file: .python-version
       - run: python -m pip install --editable .
       - run: taxikit release
       - run: taxikit grade solution/agents.py --out graded --no-sandbox
+      - uses: actions/setup-python@v6
+        with:
+          python-version: ${{ matrix.student }}
       - name: Run the student's tests on the solution, with only the student's packages
         shell: bash
         run: |

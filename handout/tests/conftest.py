@@ -53,7 +53,7 @@ def pytest_itemcollected(item):
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup():
     # pytest's time limit spares its own debugger, but not an editor's.
-    monitored = sys.version_info >= (3, 12) and sys.monitoring.get_tool(sys.monitoring.DEBUGGER_ID)
+    monitored = sys.monitoring.get_tool(sys.monitoring.DEBUGGER_ID)
     if monitored or sys.gettrace() or {"debugpy", "pydevd"} & sys.modules.keys():
         faulthandler.cancel_dump_traceback_later()
 
