@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from threading import RLock
-from typing import Any, TypeVar
+from typing import Any
 
 from checker import crashes, exact
 from checker.audit import loops, taxi
@@ -19,7 +19,6 @@ from checker.proctor import Proctor
 from checker.slips import Formula
 from checker.verdict import Fault, GraderFault, Name, Spot, Verdict, Waiting, not_run
 
-T = TypeVar("T")
 MOST_NOTES = 5
 INCONSISTENT = (
     "What your code reported is not something that a real run could give, so it earns nothing. "
@@ -210,7 +209,7 @@ class Attempt:
     def formula(self, function: str) -> Formula | None:
         return self.exam.key.formula(function)
 
-    def once(self, label: object, ask: Callable[[Proctor], T]) -> T:
+    def once[T](self, label: object, ask: Callable[[Proctor], T]) -> T:
         """Checks and attempts share each reply, as long as the stand-ins are the same."""
         key = self.check.function, label, *sorted(self.proctor.stand_ins)
         if key not in self.exam.replies:

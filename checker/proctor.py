@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from itertools import count
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from checker.audit.steps import Inconsistent
 from checker.cases import Answer, Case
@@ -27,8 +27,6 @@ from checker.messages import (
     Train,
 )
 from checker.paper import Paper, derive
-
-R = TypeVar("R")
 
 
 class Proctor(NamedTuple):
@@ -72,7 +70,7 @@ class Proctor(NamedTuple):
     def seed(self, *labels: object) -> int:
         return derive(self.paper.seed, *labels)
 
-    def ask(
+    def ask[R](
         self,
         job: Any,
         expected: type[R],

@@ -80,7 +80,9 @@ def test_a_loops_independent_faults_are_reported_together_each_with_its_line(qui
     assert steps == ["truncation-ignored", "argument-ignored", "schedule-off-by-one"]
     assert totals == ["totals-count-steps"]
     starts = ["done = terminated", "q_learning_update(", "action = epsilon_greedy(", "total += 1"]
-    assert list(map(str.startswith, quoted_lines(results, source), starts)) == [True] * 4
+    assert (
+        list(map(str.startswith, quoted_lines(results, source), starts, strict=True)) == [True] * 4
+    )
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,7 @@ class Launcher:
                 raise RuntimeError("the process that starts workers has failed") from error
 
 
-def _interpreter(stdin: int, stdout: int) -> "subprocess.Popen[bytes]":
+def _interpreter(stdin: int, stdout: int) -> subprocess.Popen[bytes]:
     # On Windows, a virtual environment's python.exe only starts the real one, which we must watch.
     python = vars(sys)["_base_executable"] if sys.platform == "win32" else sys.executable
     # Other systems find their libraries through the environment, and have no sandbox to hide it.

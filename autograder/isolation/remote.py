@@ -136,7 +136,7 @@ class Worker:
                     self._waiter = threading.get_native_id()
                     self._channel.send(outgoing)
                     message: Reply | Query = self._channel.receive()
-                except (EOFError, OSError, RecursionError, ValueError, msgspec.DecodeError):
+                except EOFError, OSError, RecursionError, ValueError, msgspec.DecodeError:
                     return self._autopsy()
                 finally:
                     self._waiter = None
@@ -241,7 +241,7 @@ class RemoteStudent:
         self._worker: Worker | None = None
         self._skip: dict[str, Failure] = {}
 
-    def twin(self) -> "RemoteStudent":
+    def twin(self) -> RemoteStudent:
         twin = RemoteStudent(self._upload, self._terms)
         twin._skip = dict(self._skip)
         return twin

@@ -141,7 +141,8 @@ def _file_rules(home: Path, libraries: list[Path], private: list[Path]) -> int:
         _check(_libc.syscall(ADD_RULE, rules, 1, struct.pack("=Qi", rights & every_right, fd), 0))
         os.close(fd)
 
-    roots = {Path(path).resolve() for path in (*SYSTEM_PATHS, f"{sys.base_prefix}/lib", *libraries)}
+    system = map(Path, (*SYSTEM_PATHS, f"{sys.base_prefix}/lib"))
+    roots = {path.resolve() for path in (*system, *libraries)}
     # The kit may be installed among the libraries, of this Python or of another.
     sites = [site for root in roots for site in root.glob("python*/*-packages")]
     kits = [place / name for place in (KIT, *libraries, *sites) for name in PRIVATE_PACKAGES]

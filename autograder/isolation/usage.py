@@ -49,7 +49,7 @@ class Usage:
                     size += entry.stat(follow_symlinks=False).st_size
                     if entry.is_dir(follow_symlinks=False):
                         folders.append(entry.path)
-            except (FileNotFoundError, NotADirectoryError):
+            except FileNotFoundError, NotADirectoryError:
                 continue  # removed while we looked
             except OSError:
                 return True  # hidden from us, by its mode or its depth

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import repeat
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,8 +10,6 @@ from checker.audit.steps import Steps
 from checker.cases import TOLERANCE, Rule
 from checker.parts import Function, Loop
 from reference_envs.world import Bools, Floats, Ints
-
-T = TypeVar("T")
 
 
 class Update(NamedTuple):
@@ -59,7 +57,7 @@ class Replay:
                 columns.append(repeat(column))
         return zip(self.visit(places), zip(*columns, strict=False), strict=False)
 
-    def any_of(self, place: int, options: Sequence[T], nearest: bool = True) -> Iterator[T]:
+    def any_of[T](self, place: int, options: Sequence[T], nearest: bool = True) -> Iterator[T]:
         """For a choice that the rules leave open: `for option in replay.any_of(...)`: update.
 
         Each option is undone, until one gives what the student's tables show after this step.

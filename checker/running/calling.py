@@ -3,15 +3,12 @@
 import inspect
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
 
 from checker.cases import Rule, WrongResult
 from checker.messages import Failure
 from checker.running.failures import clip
 from checker.running.loading import Submission
 from reference_envs.env import IllegalAction
-
-T = TypeVar("T")
 
 
 class Caller:
@@ -39,7 +36,9 @@ class Caller:
                 )
         return rule
 
-    def attempt(self, work: Callable[[], T], progress: Callable[[], object] = tuple) -> T | Failure:
+    def attempt[T](
+        self, work: Callable[[], T], progress: Callable[[], object] = tuple
+    ) -> T | Failure:
         try:
             with self.submission.guard(progress):
                 return work()

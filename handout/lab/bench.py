@@ -6,7 +6,7 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from random import Random
-from typing import Any, NamedTuple, NoReturn, TypeVar
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
@@ -34,7 +34,6 @@ WORLDS: dict[str, Callable[[], World]] = {
 }
 
 Schedule = Callable[[int], float]
-T = TypeVar("T")
 
 
 class NotReady(Exception):
@@ -71,7 +70,7 @@ def episode_sums(env: LoopEnv, values: Floats | Bools) -> Floats:
 class OwnChoices(Replay):
     """Where a rule leaves a choice, such as which table to update, this tosses a coin."""
 
-    def any_of(self, place: int, options: Sequence[T], nearest: bool = True) -> Iterator[T]:
+    def any_of[T](self, place: int, options: Sequence[T], nearest: bool = True) -> Iterator[T]:
         yield Random(place).choice(options)
 
 
@@ -223,7 +222,7 @@ class Bench:
         self.attempt(loop.update, lambda: replay.run(steps))
         return replay.tables
 
-    def attempt(
+    def attempt[T](
         self, name: str, work: Callable[[], T], progress: Callable[[], object] = tuple
     ) -> T:
         """Run your code quietly. If it crashes or stalls, raise NotReady, which says where."""

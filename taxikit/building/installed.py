@@ -52,7 +52,7 @@ class Bundle:
             (self._source / name).parent.mkdir(parents=True, exist_ok=True)
             (self._source / name).write_bytes(content)
 
-    def __enter__(self) -> "Bundle":
+    def __enter__(self) -> Bundle:
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -85,7 +85,7 @@ class Bundle:
         written = results if results.exists() else self._source / "fault.json"
         return json.loads(written.read_bytes()), log.removesuffix("\n")
 
-    def _take_grader(self) -> "subprocess.Popen[str]":
+    def _take_grader(self) -> subprocess.Popen[str]:
         with suppress(Empty):
             if (grader := self._idle.get_nowait()).poll() is None:
                 return grader
