@@ -65,6 +65,7 @@ def run(tmp_path, monkeypatch):
         (function("import gym\nreturn 42"), 2),
         (function("import math, gym.wrappers as w\nreturn w.x if 0 else math.floor(42.5)"), 2),
         ("class A:\n    import gym\n    x = 42\n" + function("return A.x"), 2),
+        ("lazy import gym\n" + RIGHT, 1),
         ("import jinja2\n" + RIGHT, 1),  # installed here, but not on Gradescope
     ],
 )
@@ -85,6 +86,42 @@ def test_an_import_that_nothing_needs_only_gets_a_note(run, source, line):
 )
 def test_an_import_that_is_expected_to_fail_still_raises(run, source):
     assert run(source)[0] == 42
+
+
+USES_X = function("return x")
+LAZY = {
+    "a library": {"agents.py": "lazy import math\n" + function("return math.floor(42.5)")},
+    "a module": {"agents.py": "lazy from mine import x\n" + USES_X, "mine.py": "x = 42"},
+    "a taken name": {"agents.py": "lazy from parts import x\n" + USES_X, "parts.py": "x = 42"},
+    "the function": {"agents.py": "lazy from parts import answer", "parts.py": RIGHT},
+    "in a circle": {
+        "agents.py": "from mine import answer\nx = 42",
+        "mine.py": "lazy from agents import x\n" + USES_X,
+    },
+    "by a list": {
+        "agents.py": "from mine import answer\nx = 42",
+        "mine.py": "__lazy_modules__ = ['agents']\nfrom agents import x\n" + USES_X,
+    },
+}
+
+
+@pytest.mark.parametrize("case", LAZY)
+def test_a_lazy_import_works(run, case):
+    assert run(LAZY[case]) == (42, [])
+
+
+def test_a_lazy_import_works_in_a_notebook(run):
+    cells = "lazy import math", function("return math.floor(42.5)")
+    assert run({"a.ipynb": notebook(*cells)}, "a.ipynb") == (42, [])
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["lazy import jinja2\n" + function("jinja2.Template"), "lazy from jinja2 import answer"],
+)
+def test_a_lazy_import_of_a_missing_package_is_named(run, source):
+    failure, [note] = run(source)
+    assert crashes.name_of(failure).id == "missing-package" and "line 1: " in note
 
 
 @pytest.mark.parametrize(

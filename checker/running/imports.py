@@ -153,6 +153,17 @@ class Importer:
                 yield from ((part.lineno, n.partition(".")[0]) for n in names if self.absent(n))
 
 
+def mark_lazy(nodes: list[ast.stmt]) -> None:
+    """Mark the imports that `__lazy_modules__` lists, as if they had the keyword."""
+    listed: set[object] = set()
+    for node in nodes:
+        match node:
+            case ast.Assign([ast.Name("__lazy_modules__")], value):
+                listed = {part.value for part in ast.walk(value) if isinstance(part, ast.Constant)}
+            case ast.Import([ast.alias(module)]) | ast.ImportFrom(module) if module in listed:
+                node.is_lazy = node.names[0].name != "*"
+
+
 def _statements(node: ast.AST) -> Iterator[ast.AST]:
     """Like ast.walk, but it stays out of expressions: most of a file, and never an import."""
     nodes = [node]
@@ -166,7 +177,8 @@ class _Softener(ast.NodeTransformer):
         return node if isinstance(node, ast.expr) else super().visit(node)
 
     def visit_Import(self, node: ast.Import | ast.ImportFrom) -> list[ast.stmt]:
-        if getattr(node, "module", None) == "__future__":
+        # Neither kind may stand in a `try`. A lazy import fails only where its name is used.
+        if getattr(node, "module", None) == "__future__" or getattr(node, "is_lazy", False):
             return [node]
         attempts = []
         for alias in node.names:

@@ -8,7 +8,7 @@ import inspect
 import linecache
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -21,7 +21,7 @@ from checker.running import cells, seeding, sources
 from checker.running.cells import Statement
 from checker.running.changes import Changes
 from checker.running.failures import Halt, Reporter, clip, no_module
-from checker.running.imports import FAILED, Importer
+from checker.running.imports import FAILED, Importer, mark_lazy
 from checker.running.watchdog import Watchdog
 
 MOST_CUT_LINES = 20
@@ -106,6 +106,12 @@ class Submission:
         beside = self.path.suffix == ".ipynb" and self.path.with_name("agents.py").exists()
         self.module = self.importer.empty_module("notebook" if beside else "agents", self.path)
         self._execute(str(self.path), self.module)
+        # A function that is imported lazily is loaded now, under guard, by mentioning its name.
+        names = vars(self.module)
+        for name in (name for name in self._request.signatures if name in names):
+            if failure := self._run(compile(name, str(self.path), "exec"), self.module):
+                del names[name]
+                self._unbound[name] = f"\nIts lazy import {failure.message}"
 
     def _execute(self, path: str, module: ModuleType) -> None:
         content, names = Path(path).read_bytes(), vars(module)
@@ -124,9 +130,9 @@ class Submission:
                 failure = self._run(code, module)
             if failure:
                 self._note(CutLine(frame, failure), _names_bound(node))
-            elif isinstance(node, ast.FunctionDef | ast.ClassDef):
+            elif isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom):
                 self.note_absent_imports(node, code.co_filename)
-                if is_stub(node):
+                if isinstance(node, ast.FunctionDef) and is_stub(node):
                     self._stubs.append(names[node.name])
                     old: Any = before.get(node.name)
                     if not self._is_stub(old) and inspect.isfunction(old := inspect.unwrap(old)):
@@ -137,9 +143,10 @@ class Submission:
                 if callable(function) and not callable(names.get(name, function)):
                     names[name] = function
 
-    def compiled(self, nodes: Iterable[ast.stmt], file: str, flags: int = 0) -> list[Statement]:
+    def compiled(self, nodes: list[ast.stmt], file: str, flags: int = 0) -> list[Statement]:
         # Annotations stay unevaluated, so a missing import that only they use does no harm.
         flags |= __future__.annotations.compiler_flag
+        mark_lazy(nodes)
         statements = []
         for node in nodes:
             tree = self.importer.soften(ast.Module([node], []), file)
@@ -239,8 +246,8 @@ def _names_bound(statement: ast.stmt) -> list[str]:
     return names
 
 
-def is_stub(function: ast.stmt) -> bool:
-    return isinstance(function, ast.FunctionDef) and all(
+def is_stub(function: ast.FunctionDef) -> bool:
+    return all(
         isinstance(line, ast.Pass)
         or (isinstance(line, ast.Raise) and "NotImplementedError" in ast.unparse(line))
         or (isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant))
