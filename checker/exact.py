@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import zlib
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING
 
 from checker import patterns, wording
@@ -29,21 +30,25 @@ def judge(attempt: Attempt) -> Verdict:
     shown = next((i for i in scored if not seen[i].right), None)
     if shown is None:
         return PASSED
-    names: list[Name] = []
-    if attempt.final and len(answers) == len(seen):
-        shown, names = _explain(attempt, seen, scored) or (shown, [])
+    can_explain = attempt.final and len(answers) == len(seen)
+    explained = (_explain(attempt, seen, scored) if can_explain else []) or [(shown, [])]
 
-    case, expected, actual, _ = seen[shown]
-    if actual is None:
+    shown, names = explained[0]
+    if seen[shown].actual is None:
         # The answers end early where the code had to be stopped.
         shown = min(shown, len(answers) - 1)
         failure, case = answers[shown], question.cases[shown]
         assert isinstance(failure, Failure)
         return attempt.crashed(failure, function.describe(case), names, Spot("crashed", case))
+    return verdict_on(_fault(function, seen[shown], names) for shown, names in explained)
+
+
+def _fault(function: Function, seen: Observation, names: list[Name]) -> Fault:
+    case, expected, actual = seen.case, seen.expected, seen.actual or {}
     key = differences(expected, actual)[0]
     spot = Spot("computed", case) if key.isdigit() else Spot("wrote", case, entry=key)
     facts = [function.describe(case), wording.comparison(case, expected, actual)]
-    return verdict_on([Fault(facts, names, spot)])
+    return Fault(facts, names, spot)
 
 
 def observe(
@@ -95,33 +100,41 @@ def illustrate(
     slips: Slips,
     seen: Sequence[Observation],
     scored: list[int],
-) -> Explanation | None:
-    """The wrong case in which most of the slips matter, and their hints for that very case."""
+) -> list[Explanation]:
+    """A wrong case in which all the slips matter, or else one for each, with hints that fit it."""
 
+    @cache
     def matters(i: int) -> list[int]:
         case, _, actual, _ = seen[i]
         rules = (formula.rule(function.takes, without(slips, slip)) for slip in slips)
         outcomes = (function.try_rule(rule, case) for rule in rules)
         return [k for k, outcome in enumerate(outcomes) if not same(outcome, finite(actual))]
 
+    def explanation(i: int, which: list[int]) -> Explanation:
+        terms = Terms(formula.terms, arguments(function.takes, seen[i].case))
+        return i, [slips[k].name(terms) for k in which if slips[k].id]
+
     wrong = [i for i in scored if not seen[i].right and not seen[i].free]
     if not wrong:
-        return None
+        return []
     shown = next((i for i in wrong if len(matters(i)) == len(slips)), wrong[0])
     # A slip that matters only in this check's cases is its own. The others are told elsewhere.
     elsewhere = next((i for i in range(len(seen)) if i not in scored), None)
     shared = [] if elsewhere is None else matters(elsewhere)
-    terms = Terms(formula.terms, arguments(function.takes, seen[shown].case))
-    order = [k for k in matters(shown) if k not in shared and slips[k].id] or matters(shown)
-    return shown, [slips[k].name(terms) for k in order if slips[k].id]
+    own = [k for k, slip in enumerate(slips) if slip.id and k not in shared]
+    explained = [explanation(shown, [k for k in own if k in matters(shown)] or matters(shown))]
+    for k in (k for k in own if k not in matters(shown)):
+        showing = [i for i in wrong if k in matters(i) and seen[i].actual is not None]
+        explained += [explanation(i, [k]) for i in showing[:1]]
+    return explained
 
 
-def _explain(attempt: Attempt, seen: list[Observation], scored: list[int]) -> Explanation | None:
+def _explain(attempt: Attempt, seen: list[Observation], scored: list[int]) -> list[Explanation]:
     function, question = attempt.function, attempt.question
     first = next(i for i in scored if not seen[i].right)
     again = observe(function, question, attempt.answers(question.cases, again=True), attempt.rule)
     if any(a.right != b.right and not a.free for a, b in zip(seen, again, strict=True)):
-        return first, [patterns.REMEMBERS]
+        return [(first, [patterns.REMEMBERS])]
 
     own = [seen[i] for i in scored]
     formula = attempt.formula(function.name)
@@ -129,7 +142,7 @@ def _explain(attempt: Attempt, seen: list[Observation], scored: list[int]) -> Ex
         ours = fingerprint([finite(each.actual) for each in own if not each.free])
         for each in question.lookalikes.get(attempt.check.aspect, []):
             if math.isclose(each.fingerprint, ours, abs_tol=1e-8, rel_tol=0):
-                return each.shown, each.names
+                return [(each.shown, each.names)]
         name = patterns.common(own)
     else:
         wrong = [each for each in own if not each.right and not each.free]
@@ -142,12 +155,12 @@ def _explain(attempt: Attempt, seen: list[Observation], scored: list[int]) -> Ex
         if found and (explained := illustrate(function, formula, found, seen, scored)):
             return explained
         if unread := _unread(attempt, formula, wrong):
-            return seen.index(wrong[0]), unread
+            return [(seen.index(wrong[0]), unread)]
         name = patterns.rounded(own) or formula.sign(own)
         if name is None and len(wrong) >= patterns.FEWEST_CASES and wrong[0] is seen[first]:
             name = slip_on_some(function, formula, wrong)
         name = patterns.with_condition(name or patterns.common(own), formula, function.takes, own)
-    return (first, [name]) if name else None
+    return [(first, [name])] if name else []
 
 
 def _unread(attempt: Attempt, formula: Formula, wrong: list[Observation]) -> list[Name]:

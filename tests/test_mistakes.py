@@ -98,6 +98,13 @@ def test_the_commonest_mistake_is_named_on_top_of_another(quick_paper, second, e
     assert names(marked(quick_paper, source)) == expected | {"bootstraps-past-terminal"}
 
 
+def test_two_mistakes_that_never_show_together_each_get_a_case(quick_paper):
+    source = edited(("q[next_state].max()", "max(0, *q[next_state])"), ("gamma * future", "future"))
+    text = output(marked(quick_paper, source), "5.1")
+    positive, negative = text.split("\n\n")
+    assert "does not discount" in positive and "never less than 0" in negative
+
+
 @pytest.mark.parametrize(
     ("helper", "loop"),
     [

@@ -101,5 +101,5 @@ def _add_lookalikes(
                 if round(mark, 6) not in known[check.aspect] and (
                     explained := exact.illustrate(function, formula, slips, seen, scored)
                 ):
-                    known[check.aspect][round(mark, 6)] = Lookalike(mark, *explained)
+                    known[check.aspect][round(mark, 6)] = Lookalike(mark, *explained[0])
     question.lookalikes = {aspect: list(each.values()) for aspect, each in known.items()}
