@@ -47,6 +47,8 @@ def _fault(function: Function, seen: Observation, names: list[Name]) -> Fault:
     case, expected, actual = seen.case, seen.expected, seen.actual or {}
     key = differences(expected, actual)[0]
     spot = Spot("computed", case) if key.isdigit() else Spot("wrote", case, entry=key)
+    if actual and not key.isdigit() and patterns.within(actual, expected):
+        spot = spot._replace(event="skipped")
     facts = [function.describe(case), wording.comparison(case, expected, actual)]
     return Fault(facts, names, spot)
 

@@ -155,10 +155,17 @@ class Stretch(Message):
 class Spot(NamedTuple):
     """Where a fault showed, so that it can be run again: in a case, or at a step of a probe."""
 
-    # What the student's code did there. "stayed" is in an episode that was over. "computed" is a
-    # wrong value that was returned, and "returned" is the wrong kind of thing.
-    event: Literal[
-        "wrote", "computed", "returned", "chose", "left", "stayed", "reset", "crashed", "nothing"
+    event: Literal[  # what the student's code did there
+        "wrote",
+        "skipped",  # it wrote some of the entries rightly, and left out the others
+        "computed",  # it returned a wrong value
+        "returned",  # it returned the wrong kind of thing
+        "chose",
+        "left",
+        "stayed",  # in an episode that was over
+        "reset",
+        "crashed",
+        "nothing",
     ]
     case: Case | None = None
     probe: int = 0

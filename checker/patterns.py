@@ -40,7 +40,7 @@ def common(seen: Sequence[Observation]) -> Name | None:
             lengths = f"{len(wrong[0][2])} items where there should be {len(wrong[0][1])}"
             return Name("wrong-length", f"You return {lengths}.")
         return None
-    if all(_within(got, wanted) for _, wanted, got in wrong):
+    if all(within(got, wanted) for _, wanted, got in wrong):
         return Name("update-skipped", "Some entries that should move are left as they were.")
     if all(got.keys() - wanted.keys() for _, wanted, got in wrong[:1]) and (
         sum(bool(got.keys() - wanted.keys()) for _, wanted, got in wrong) > 0.8 * len(wrong)
@@ -103,7 +103,7 @@ def _wrong(seen: Sequence[Observation]) -> list[Observation]:
     return [each for each in seen if not each.right]
 
 
-def _within(part: Outcome, whole: Outcome) -> bool:
+def within(part: Outcome, whole: Outcome) -> bool:
     return all(key in whole and close(value, whole[key]) for key, value in part.items())
 
 

@@ -206,6 +206,11 @@ def test_a_quoted_line_has_the_values_of_the_step_that_is_shown(quick_paper):
     assert f"[state = {state}, action = {action}, reward = {reward}," in text
 
 
+def test_a_skipped_entry_is_put_down_to_the_test_that_skipped_it(quick_paper):
+    source = wrong("mc_update: first-visit-by-state")
+    assert quoted_lines(marked(quick_paper, source), source) == ["if state in visited:"] * 2
+
+
 def test_a_known_mistake_shows_through_an_unknown_one(quick_paper):
     text = output(marked(quick_paper, wrong("q_learning: adds a penalty for staying put")), "5.3")
     assert "This step terminated" in text

@@ -6,8 +6,9 @@ import sys
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from itertools import groupby
 from types import CodeType, FrameType
 from typing import Any
 
@@ -89,6 +90,8 @@ class Tracer:
             # In a single case, a line may store into a copy, or store the value that was there.
             storing = [each for each in ran if spot.case and each.statement.stores_an_entry]
             return next(iter(writers + [each for each in ran if each.wrote] + storing[-1:]), None)
+        if spot.event == "skipped":
+            return _skipping_test(ran)
         if spot.event == "chose":
             return stepping and self._origin(stepping, stepping.statement.argument_of("step"))
         if spot.event == "reset":
@@ -169,6 +172,18 @@ class Tracer:
 
     def _read(self) -> dict[str, bytes]:
         return {name: table.tobytes() for name, table in self._watched.items()}
+
+
+def _skipping_test(ran: list[Ran]) -> Ran | None:
+    """In the loop that writes the entries, the last `if` of a pass that wrote nothing."""
+    loop = next((each.statement.loop for each in reversed(ran) if each.wrote), None)
+    inside = [each for each in ran if loop and each.statement.loop is loop]
+    for _, lines in groupby(inside, lambda each: each.statement.node is loop):
+        one_pass = list(lines)
+        tests = [each for each in one_pass if isinstance(each.statement.node, ast.If)]
+        if tests and not any(each.wrote for each in one_pass):
+            return replace(tests[-1], values="")  # this may be a pass that was rightly skipped
+    return None
 
 
 def _tested(statement: Statement) -> ast.expr | None:
