@@ -154,9 +154,7 @@ def test_imports_run_one_way(package, may_import):
         {"lab"} if package != "handout" else set()
     )
     sources = [path.read_text() for path in (KIT / package).rglob("*.py")]
-    imported = {
-        name for text in sources for name in re.findall(r"(?m)^ *(?:from|import) (\w+)", text)
-    }
+    imported = set(re.findall(r"(?m)^ *(?:lazy )?(?:from|import) (\w+)", "\n".join(sources)))
     assert sources and imported & ours <= may_import | {package}
 
 

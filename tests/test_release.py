@@ -81,6 +81,7 @@ SEED = config.load(config.DEFAULTS).seed
         ("checker/more.py", (KIT / "parts/common/mistakes_steps.py").read_text(), "staff only"),
         ("parts/sarsa/cases.py", "", "staff only"),
         ("lab/more.py", "from solution import agents", "imports private code"),
+        ("lab/more.py", "lazy import solution", "imports private code"),
         ("lab/more.py", f"SEED = {SEED}", "holds a private seed"),
         ("lab/__pycache__/bench.pyc", "", "is bytecode"),
     ],

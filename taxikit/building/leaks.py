@@ -12,9 +12,9 @@ from taxikit import KitError
 from taxikit.building.bundles import PRIVATE, Files
 from taxikit.building.stubs import stubs
 
-PRIVATE_IMPORT = re.compile(r"^\s*(from|import)\s+(solution|autograder|taxikit)\b", re.MULTILINE)
+PRIVATE_IMPORT = re.compile(r"(?m)^\s*(lazy\s+)?(from|import)\s+(solution|autograder|taxikit)\b")
 ARITHMETIC = re.compile(r"(alpha|gamma|step_size)\*|epsilon/|1-epsilon")
-FORMULA = re.compile(r"\bFormula\(\w*TERMS|^from parts\.\w+\.mistakes", re.MULTILINE)
+FORMULA = re.compile(r"\bFormula\(\w*TERMS|^(lazy )?from parts\.\w+\.mistakes", re.MULTILINE)
 SHORTEST_SEED = 12  # digits; with fewer, the hidden seed could be found by trying them all
 SHORTEST_PAIR = 60  # characters; shorter pairs of lines are common to any Gymnasium loop
 
