@@ -14,6 +14,12 @@ from typing import Any
 
 from autograder.isolation.launch import Launcher
 
+# Lazy, so that the workers' start overlaps ours.
+lazy from autograder import grading, policy
+lazy from autograder.isolation.remote import Terms
+lazy from autograder.results import Results, fault_results, write
+lazy from checker.paper import Paper
+
 ATTEMPTS = 2
 END_OF_LOG = "\0"
 
@@ -39,11 +45,8 @@ def main() -> None:
 class Grader:
     def __init__(self) -> None:
         self.launcher = Launcher()
-        # Imported only now, so that the workers' start overlaps ours.
         gc.disable()
-        from autograder import grading  # noqa: F401
-        from checker.paper import Paper
-
+        self._grade = grading.grade  # this loads the whole grader
         self._paper = Paper.read(Path(__file__).parent)
         gc.freeze()  # none of this is garbage, so the collector need never search it
         gc.enable()
@@ -58,9 +61,6 @@ class Grader:
         prints: bool = False,
     ) -> str:
         """Write the results, and return the log for the staff."""
-        from autograder import grading, policy
-        from autograder.isolation.remote import Terms
-        from autograder.results import Results, fault_results, write
 
         def save(outcome: Results) -> None:
             if metadata:
@@ -79,7 +79,7 @@ class Grader:
                 paper, containment, self.launcher, started, private, printed if prints else None
             )
             try:
-                outcome = grading.grade(paper, Path(upload), terms)
+                outcome = self._grade(paper, Path(upload), terms)
             except Exception:
                 outcome = fault_results(paper) | {"log": traceback.format_exc()}
             log += outcome.pop("log")

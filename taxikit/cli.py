@@ -9,6 +9,14 @@ from pathlib import Path
 
 from taxikit import KitError
 
+# Lazy, so that --help is instant, and each command loads only what it needs.
+lazy from solution.assembly import AssemblyError
+lazy from taxikit import catalogue, config
+lazy from taxikit.calibrate import calibrate
+lazy from taxikit.classroom.store import Store
+lazy from taxikit.grade import Options, grade
+lazy from taxikit.release import release
+
 READY = Path(__file__).with_name("ready")
 EXIT_CODES = "exit codes: 0 done; 1 failed; 2 wrong usage; 130 interrupted"
 
@@ -18,8 +26,6 @@ def main(arguments: list[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Feedback quotes students' text, which the terminal may not be able to show.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    from solution.assembly import AssemblyError
-
     try:
         return 0 if _run(options) else 1
     except (KitError, AssemblyError, OSError) as error:
@@ -59,41 +65,42 @@ def _parser() -> argparse.ArgumentParser:
         help="the ready assignment to start from",
     )
     command("parts", "list the catalogue of parts")
-    release = command("release", "build student.zip and autograder.zip")
-    release.add_argument(
+    command("release", "build student.zip and autograder.zip").add_argument(
         "--out", type=Path, default=Path("dist"), metavar="DIR", help="default: dist"
     )
-    grade = command("grade", "grade a file, a folder, or a Gradescope, Canvas or Moodle download")
-    grade.add_argument("path", type=Path, metavar="PATH")
-    grade.add_argument("--out", type=Path, required=True, metavar="DIR", help="where results go")
-    grade.add_argument(
+    grading = command("grade", "grade a file, a folder, or a Gradescope, Canvas or Moodle download")
+    grading.add_argument("path", type=Path, metavar="PATH")
+    grading.add_argument("--out", type=Path, required=True, metavar="DIR", help="where results go")
+    grading.add_argument(
         "--jobs",
         type=_positive,
         default=os.cpu_count() or 1,
         metavar="N",
         help="default: one for each core",
     )
-    grade.add_argument(
+    grading.add_argument(
         "--no-sandbox",
         action="store_true",
         help="run student code uncontained, with all your rights",
     )
-    grade.add_argument("--prints", action="store_true", help="show what one submission prints")
-    grade.add_argument(
+    grading.add_argument("--prints", action="store_true", help="show what one submission prints")
+    grading.add_argument(
         "--gradebook", type=Path, metavar="FILE", help="a Canvas or Moodle CSV file to fill in"
     )
-    grade.add_argument("--column", metavar="TITLE", help="the gradebook's column for these grades")
-    grade.add_argument(
+    grading.add_argument(
+        "--column", metavar="TITLE", help="the gradebook's column for these grades"
+    )
+    grading.add_argument(
         "--points", type=_above_zero, metavar="N", help="what full marks are in the gradebook"
     )
-    calibrate = command("calibrate", "measure how safely right code clears the Taxi thresholds")
-    calibrate.add_argument(
+    calibrating = command("calibrate", "measure how safely right code clears the Taxi thresholds")
+    calibrating.add_argument(
         "--seeds",
         type=_positive,
         metavar="N",
         help="for each solution; default: enough to show the bound",
     )
-    calibrate.add_argument("--part", metavar="ID", help="only this part")
+    calibrating.add_argument("--part", metavar="ID", help="only this part")
     return parser
 
 
@@ -110,9 +117,6 @@ def _above_zero(text: str) -> float:
 
 
 def _run(options: argparse.Namespace) -> bool:
-    # Imported here, and one command's at a time, so that --help is instant.
-    from taxikit import config
-
     here = Path(config.FILE_NAME)
     if options.command == "init":
         if here.exists():
@@ -124,27 +128,17 @@ def _run(options: argparse.Namespace) -> bool:
 
     path = options.config or (here if here.exists() else config.default_path())
     if options.command == "grade":
-        from taxikit.classroom.store import Store
-
         store = Store(options.out)
         path = options.config or store.config(here, config.default_path(), options.path)
     assignment = config.load(path)
     if options.command == "parts":
-        from taxikit.catalogue import listing
-
-        print(listing(assignment.paper))
+        print(catalogue.listing(assignment.paper))
         return True
     print(f"Using {path}", flush=True)
     if options.command == "release":
-        from taxikit.release import release
-
         release(assignment, options.out)
         return True
     if options.command == "grade":
-        from taxikit.grade import Options, grade
-
         options.config = path
         return grade(assignment, store, Options(*(vars(options)[key] for key in Options._fields)))
-    from taxikit.calibrate import calibrate
-
     return calibrate(assignment, options.seeds, options.part)
