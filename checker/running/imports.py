@@ -25,10 +25,8 @@ LIBRARIES = {name.replace("-", "_") for name in requirements()} - {"psutil"} | s
     typing_extensions""".split()  # noqa: SIM905
 )
 # Gradescope's Python has dropped these, or they exist only on Windows.
-STANDARD = sys.stdlib_module_names - set(
-    """aifc asynchat asyncore audioop cgi cgitb chunk crypt distutils imghdr imp lib2to3 msvcrt
-    pipes sndhdr sunau telnetlib uu winreg winsound xdrlib""".split()  # noqa: SIM905
-)
+ABSENT = {"sre_compile", "sre_constants", "sre_parse", "msvcrt", "winreg", "winsound"}
+STANDARD = sys.stdlib_module_names - ABSENT
 OWN = "_own_"  # starts the name of a student's module whose own name is taken
 NEVER_OWN = {*LIBRARIES, "math", "os", "random"}  # a stray file of such a name is never meant
 FAILED = "__import_failed__"
