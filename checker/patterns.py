@@ -56,7 +56,7 @@ def rounded(seen: Sequence[Observation]) -> Name | None:
     """Whether every wrong number is the right one, less its later digits."""
     pairs = []
     for case, wanted, got, _ in _wrong(seen):
-        if got is None or not got.keys() <= wanted.keys() or "0" in wanted.keys() - got.keys():
+        if got is None or not got.keys() <= wanted.keys():
             return None
         for key, value in wanted.items():
             if key.isdigit() and key not in got:

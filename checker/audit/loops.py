@@ -72,12 +72,10 @@ def _judge_steps(attempt: Attempt, runs: list[Run]) -> Verdict:
             trailing = verdict.faults  # its cause may well be among the other faults
     if not whole:
         return verdict_on([*faults, *trailing])
-    if faults and mistakes.steps_in_pairs(whole):
-        return verdict_on([faults[0]._replace(names=[mistakes.TWO_STEPS])])  # all else follows
-
-    updates = UpdateAudit(attempt, whole).faults()
-    if updates and mistakes.steps_in_pairs(whole):
-        return verdict_on([updates[0]._replace(names=[mistakes.TWO_STEPS])])
+    in_pairs = mistakes.steps_in_pairs(whole)  # then all else follows from that
+    updates = [] if faults and in_pairs else UpdateAudit(attempt, whole).faults()
+    if in_pairs and (found := faults or updates):
+        return verdict_on([found[0]._replace(names=[mistakes.TWO_STEPS])])
     faults += [*first_table_faults(whole), *updates]
     # Choices that were made by a table of the student's own cannot be judged by ours.
     own_table = mistakes.OWN_TABLE & set(verdict_on(updates).mistakes)

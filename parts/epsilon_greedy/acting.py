@@ -72,7 +72,8 @@ def _faults(attempt: Attempt, runs: list[Run], updates_right: bool) -> Iterator[
             names = [REPEATS_FIRST_ACTION]
         else:
             names = [slip.name() for slip in choices.explain(every, slips) if slip.id]
-        if not _first_actions_go_wrong(every):  # the slip only leaves them out, so it also fits
+        # That slip only leaves the first actions out, so it can fit where they are right.
+        if any(name.id == FIRST_ACTION for name in names) and not _first_actions_go_wrong(every):
             names = [name for name in names if name.id != FIRST_ACTION]
         name = next((name for name, sign in SIGNS if sign(runs)), None)
         # How the schedule was asked says more than a rate that was read off the choices.

@@ -122,13 +122,15 @@ def _shape(wrong: Sequence[Observation]) -> Name | None:
         )
         return Name("uneven-exploration", hint)
     best = [np.argmax(each.case["q_values"]) for each in wrong]
-    if any(len(places) and places[0] != own for places, own in zip(odd, best, strict=True)):
+    missed = [len(places) and places[0] != own for places, own in zip(odd, best, strict=True)]
+    if missed[0]:
         return choices.WRONG_BEST
     hint = (
-        "You favour the right action, but split the probability wrongly between it and the "
-        "others. Look at how much of it epsilon stands for, and at how many actions share that."
+        "Here you split the probability wrongly between the best action and the others. Look at "
+        "how much of it epsilon stands for, and at how many actions share that."
     )
-    return Name("wrong-exploration-rate", hint)
+    more = " On some other rows, you also single out an action that is not the best."
+    return Name("wrong-exploration-rate", hint + more * any(missed))
 
 
 def formulas(rules: Mapping[str, str]) -> dict[str, Formula]:

@@ -28,8 +28,8 @@ def _at_least(floor: int, s: Any) -> float:
 SLIPS = [
     Slip(
         "argmax-for-max",
-        "Your target uses the best action's number as if it were its value ({best_next}). argmax "
-        "gives a position, not the value there.",
+        "Your target uses the best action's number, where the rule needs that action's value "
+        "({best_next}). argmax gives a position, not the value there.",
         ahead=lambda s: s.row.argmax(),
     ),
     Slip("max-over-one-action", ONE_ACTION, ahead=lambda s: s.row[s.action]),
