@@ -21,7 +21,7 @@ SWALLOWS = "while True:\n    try:\n        while True: pass\n    except BaseExce
         ("sum(range(10**18))", "ran for 1 seconds without progress"),
         ("import threading\nlock = threading.Lock()\nlock.acquire(), lock.acquire()", "endless"),
         ("hoard = []\nwhile True: hoard.append(bytes(10**6))", "ran out of memory"),
-        ("return discounted_returns(*args)", "RecursionError"),
+        ("return discounted_returns(args[0], args[1])", "RecursionError"),
         ("import os; os._exit(3)", "ended the Python process (exit code 3)"),
         ("import sys; sys.exit()", "called exit()"),
         ("import ctypes; ctypes.string_at(0)", "crashed the Python interpreter (Segmentation"),
@@ -42,6 +42,12 @@ SWALLOWS = "while True:\n    try:\n        while True: pass\n    except BaseExce
 def test_a_helper_that_misbehaves(quick_bundle, body, phrase):
     results, _ = graded(quick_bundle, alone("discounted_returns", body))
     assert phrase in output(results, "2.1")
+
+
+def test_recursion_that_python_does_not_stop_costs_only_that_function(quick_bundle):
+    # Python 3.15.1 does not apply its recursion limit to a call with a star.
+    source = redefined("td0_update", "td0_update(*args)")
+    assert lost(graded(quick_bundle, source)[0]) == {"3.1", "3.2", "3.5"}
 
 
 @pytest.mark.parametrize(
