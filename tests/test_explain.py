@@ -22,7 +22,9 @@ def test_one_step_is_replayed_with_its_lines_values_and_prints(handout):
 
 def test_a_check_that_is_waiting_leads_to_the_one_to_fix(handout):
     shown = run_in(handout, wrong("q_learning_update: argmax"), "explain", "5.5").stdout
-    assert "waiting on check 5.1" in shown and "td_target = " in shown and "argmax gives" in shown
+    assert (
+        "waiting on check 5.1" in shown and "td_target = " in shown and "gives a position" in shown
+    )
 
 
 def test_a_check_that_passes_or_does_not_exist_says_so(handout):

@@ -211,6 +211,18 @@ def test_a_skipped_entry_is_put_down_to_the_test_that_skipped_it(quick_paper):
     assert quoted_lines(marked(quick_paper, source), source) == ["if state in visited:"] * 2
 
 
+def test_an_episode_that_is_cut_short_is_put_down_to_its_own_test(quick_paper):
+    source = edited(("terminated or truncated", "terminated or truncated or reward > 0"))
+    [line] = quoted_lines(marked(quick_paper, source), source)
+    assert line.endswith("or reward > 0")
+
+
+def test_a_line_of_a_wrong_helper_is_never_quoted_for_its_caller(quick_paper):
+    body = "return np.argmax(epsilon_greedy_probs(*args[:2]))"
+    source = redefined("epsilon_greedy", body, edited(("+= 1 - epsilon", "+= 1")))
+    assert quoted_lines(marked(quick_paper, source), source)[1] == body
+
+
 def test_a_known_mistake_shows_through_an_unknown_one(quick_paper):
     text = output(marked(quick_paper, wrong("q_learning: adds a penalty for staying put")), "5.3")
     assert "This step terminated" in text

@@ -31,8 +31,8 @@ class PausingEnv(ProbeEnv):
 def rerun(caller: Caller, function: Function, helpers: list[str], rule: Rule, job: Rerun) -> Traced:
     """`helpers` are not looked into: the line that calls one answers for it."""
     reporter, spot = caller.submission.reporter, job.spot
-    others = (inspect.unwrap(getattr(caller.submission.module, name, len)) for name in helpers)
-    skip = [other.__code__ for other in others if inspect.isfunction(other)]
+    others = (getattr(caller.submission.module, name, None) for name in helpers)
+    skip = [other.__name__ for other in others if inspect.isfunction(other)]
     progress: Callable[[], object] = tuple
     at_the_step: list[bytes] = []  # the tables
     if job.setup and isinstance(function, Loop):
@@ -65,9 +65,10 @@ def rerun(caller: Caller, function: Function, helpers: list[str], rule: Rule, jo
         if job.debug and taken == (first or 0):
             sys.stdout = terminal
             frames = (each.frame for each in inspect.stack(0))
-            _debugger().set_trace(
-                next(f for f in frames if reporter.is_students(f.f_code.co_filename))
-            )
+            frame = next(f for f in frames if reporter.is_students(f.f_code.co_filename))
+            debugger = _debugger()
+            debugger.cmdqueue.append("next")  # it first stops before the step's results are stored
+            debugger.set_trace(frame)
 
     def run() -> None:
         at_once = job.debug and first == -1

@@ -48,6 +48,10 @@ class Statement:
         return any(isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Store) for n in self.own)
 
     @property
+    def resets(self) -> bool:
+        return "reset(" in self.code
+
+    @property
     def leaves_loop(self) -> bool:
         """Whether it is an `if` with a `break` or a `return` under it."""
         exits = (ast.Break, ast.Return)

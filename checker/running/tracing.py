@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import groupby
+from itertools import groupby, takewhile
 from types import CodeType, FrameType
 from typing import Any
 
@@ -42,7 +42,7 @@ class Tracer:
         reporter: Reporter,
         tables: Mapping[str, Floats],
         entry: str,
-        skip: Collection[CodeType],
+        skip: Collection[str],  # the names of functions that are not looked into
     ) -> None:
         self._reporter, self._skip = reporter, skip
         self._watched = dict(tables)
@@ -95,10 +95,11 @@ class Tracer:
         if spot.event == "chose":
             return stepping and self._origin(stepping, stepping.statement.argument_of("step"))
         if spot.event == "reset":
-            return next((each for each in ran if "reset(" in each.statement.code), None)
+            return next((each for each in ran if each.statement.resets), None)
         if spot.event in ("left", "stayed") and stepping:
             loop = stepping.statement.loop
-            tests = [each for each in ran if each.statement.loop is loop]
+            episode = takewhile(lambda each: not each.statement.resets, ran)
+            tests = [each for each in episode if each.statement.loop is loop]
             tests = [
                 each for each in tests if each.statement.node is loop or each.statement.leaves_loop
             ]
@@ -131,7 +132,7 @@ class Tracer:
         code = frame.f_code
         # A comprehension or a lambda belongs to the statement that it stands in.
         if (
-            code in self._skip
+            code.co_name in self._skip
             or code.co_name[0] == "<"
             or not self._reporter.is_students(code.co_filename)
         ):
