@@ -16,6 +16,7 @@ from checker.audit.updates import UpdateAudit, first_table_faults
 from checker.messages import Failure
 from checker.proctor import Proctor
 from checker.verdict import Fault, Verdict, verdict_on
+from reference_envs.world import Bools
 
 if TYPE_CHECKING:
     from checker.exam import Attempt
@@ -51,6 +52,11 @@ def _play(attempt: Attempt) -> list[Run] | Failure:
 
 
 def _judge_steps(attempt: Attempt, runs: list[Run]) -> Verdict:
+    if run := next(filter(_misses_resets, runs), None):
+        # Its episodes are not the ones that we see, so nothing else can be judged by them.
+        place = int(_overruns(run).argmax())
+        fact = f"{run} {boundary_fact(run.steps, place)}"
+        return verdict_on([Fault([fact], [mistakes.NO_RESET], run.spot("reset", -1))])
     # A crash leaves its episode unfinished, which is no fault of its own.
     whole = [run.first(max(run.episodes - 1, 0)) if run.crashed else run for run in runs]
     whole = [run for run in whole if run.episodes]
@@ -65,7 +71,9 @@ def _judge_steps(attempt: Attempt, runs: list[Run]) -> Verdict:
         if not faults and not whole:
             return verdict
         # A loop that runs on and on, or plays elsewhere, may crash for that very reason.
-        follows = faults and (crash.episodes > 1 or _overran(crash) or crash.record.other_env)
+        follows = faults and (
+            crash.episodes > 1 or _overruns(crash).any() or crash.record.other_env
+        )
         if crashes.name_of(crash.failure) or (name and not follows):
             faults = [*verdict.faults, *faults]
         elif not follows:
@@ -84,9 +92,18 @@ def _judge_steps(attempt: Attempt, runs: list[Run]) -> Verdict:
     return verdict_on([*faults, *attempt.loop.more_faults(whole), *trailing])
 
 
-def _overran(run: Run) -> bool:
-    steps = run.steps
-    return bool(((steps.terminated | steps.truncated) & ~steps.last).any())
+def _overruns(run: Run) -> Bools:
+    """Whether the loop went on after each step, although that step ended the episode."""
+    return (run.steps.terminated | run.steps.truncated) & ~run.steps.last
+
+
+def _misses_resets(run: Run) -> bool:
+    """Whether the loop counts more episodes than it has reset for."""
+    if run.crashed or run.episodes >= run.setup.episodes or not _overruns(run).any():
+        return False
+    if isinstance(run.record.totals, Failure):
+        return run.episodes == 1
+    return len(run.record.totals) == run.setup.episodes
 
 
 def _no_steps(runs: list[Run]) -> Iterator[Fault]:
@@ -110,14 +127,17 @@ def _boundaries(runs: list[Run]) -> Iterator[Fault]:
         cut[-1:] &= not run.crashed
         cut_at |= set((steps.t[cut] + 1).tolist())
         for kind, wrong in {
-            "terminated": steps.terminated & ~steps.last,
-            "truncated": steps.truncated & ~steps.terminated & ~steps.last,
+            "terminated": _overruns(run) & ~steps.truncated,
+            "truncated": _overruns(run) & ~steps.terminated,
+            "either": _overruns(run),
             "cut": cut,
         }.items():
             if wrong.any():
                 found.setdefault(kind, (run, int(wrong.argmax())))
-    if ignored := tuple(flag for flag in ("terminated", "truncated") if flag in found):
-        run, place = min((found[flag] for flag in ignored), key=lambda at: (at[0].probe, at[1]))
+    if "either" in found:
+        ignored = tuple(flag for flag in ("terminated", "truncated") if flag in found)
+        places = (found[flag] for flag in ignored or ["either"])
+        run, place = min(places, key=lambda at: (at[0].probe, at[1]))
         fact = f"{run} {boundary_fact(run.steps, place)}"
         yield Fault([fact], [mistakes.IGNORES[ignored]], run.spot("stayed", place))
     if "cut" in found:

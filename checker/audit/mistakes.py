@@ -35,7 +35,17 @@ IGNORES = {
         "Your loop steps on after both kinds of ending. Either flag alone ends the episode, and "
         "each episode starts with a reset.",
     ),
+    (): Name(
+        "both-flags-mishandled",
+        "Your loop steps on after a step that is both terminated and truncated. The episode is "
+        "over then too.",
+    ),
 }
+NO_RESET = Name(
+    "reset-missing",
+    "Your loop begins its next episode without a reset, so it plays on in one that is over. Each "
+    "episode starts with a reset.",
+)
 TWO_STEPS = Name(
     "steps-in-pairs",
     "Your steps come in pairs, as if each pass of your loop called env.step twice. Each call "
@@ -82,7 +92,21 @@ def _learns_late(runs: list[Run]) -> bool:
     return not any(run.moved[:-1].any() for run in runs)
 
 
+def _starts_afresh(run: Run) -> bool:
+    """Whether every episode starts from one table, though the loop does change that table."""
+    overwritten = (run.tables[0].ravel() != np.ravel(run.setup.tables)).any()
+    changes = run.moved[:-1].any() or (overwritten and run.moved[-1])
+    return bool(changes and (run.tables[run.record.first_steps] == run.tables[0]).all())
+
+
 NOT_LEARNING: list[Sign] = [
+    (
+        Name(
+            "table-replaced",
+            "Every episode starts from the same table, so what the one before it learned is lost.",
+        ),
+        lambda runs: runs[0].episodes > 1 and _starts_afresh(runs[0]),
+    ),
     (
         Name(
             "table-replaced",
