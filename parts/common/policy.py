@@ -71,11 +71,10 @@ def _name(runs: list[Run]) -> Name:
         return all(_allowed(run.setup, state, run.steps.action).all() for run, state in pairs)
 
     every = [run.steps for run in runs]
-    if all((s.action == s.action[s.since]).all() for s in every):
-        return Name(
-            "action-not-advanced", f"You repeat each episode's first action. {ASK_EACH_STEP}"
-        )
     if chosen_for([s.state[s.since] for s in every]):
+        if all((s.action == s.action[s.since]).all() for s in every):
+            hint = f"You repeat each episode's first action. {ASK_EACH_STEP}"
+            return Name("action-not-advanced", hint)
         hint = f"You choose every action for the episode's first state. {ASK_EACH_STEP}"
         return Name("state-not-advanced", hint)
     if chosen_for([s.state[s.place - (s.t > 0)] for s in every]):
