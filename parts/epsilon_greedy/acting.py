@@ -30,9 +30,9 @@ SCHEDULE = "Episode k, counted from 0, uses epsilon(k) for all of its choices."
 FIRST_ACTION = "first-action-chosen-wrongly"
 FEWEST_STRAYS = 5  # fewer impossible choices could all be first ones by chance
 NOT_GREEDY = Name(
-    "wrong-greedy-action",
-    "Even when it does not explore, your loop misses the best action. Look at which values it "
-    "goes by, and at anything else in the choice that is random.",
+    "not-greedy-at-zero",
+    "In an episode whose epsilon is 0, your loop does not always take the best action. Look at the "
+    "epsilon that it really uses there, and at the values that it chooses by.",
 )
 REPEATS_FIRST_ACTION = Name(
     "action-not-advanced",
@@ -65,25 +65,32 @@ def _faults(attempt: Attempt, runs: list[Run], updates_right: bool) -> Iterator[
             f"state {steps.state[place]} had values {wording.sequence(row)}, and epsilon was 0",
             f"expected action {row.argmax()}, yours {steps.action[place]}",
         ]
-    names: list[Name] = []
-    if attempt.final:
-        slips = [*choices.slips(exploration), *(slip for slip in SLIPS if slip.when(every))]
-        if repeats_first_action(runs):
-            names = [REPEATS_FIRST_ACTION]
-        else:
-            names = [slip.name() for slip in choices.explain(every, slips) if slip.id]
-        # That slip only leaves the first actions out, so it can fit where they are right.
-        if any(name.id == FIRST_ACTION for name in names) and not _first_actions_go_wrong(every):
-            names = [name for name in names if name.id != FIRST_ACTION]
-        name = next((name for name, sign in SIGNS if sign(runs)), None)
-        # How the schedule was asked says more than a rate that was read off the choices.
-        if name and {each.id for each in names} <= {"wrong-exploration-rate"}:
-            names = [name]
-        names = names or [choices.last_resort(test) or NOT_GREEDY]
+    names = _names(runs, every, test) if attempt.final else []
     # Rounded, so that a right helper is not caught out by a near tie.
     case = {"q_values": row.round(2).tolist(), "epsilon": float(steps.epsilon[place])}
     suspect = ("epsilon_greedy", case) if np.isfinite(row).all() else None
     yield Fault(facts, names, run.spot("chose", place), suspect=suspect)
+
+
+def _names(runs: list[Run], every: list[Series], shown: choices.Test) -> list[Name]:
+    if repeats_first_action(runs):
+        return [REPEATS_FIRST_ACTION]
+    if _has_one_action(runs) and runs[0].episodes > FEWEST_STRAYS:
+        action = runs[0].steps.action[0]
+        return [Name("always-one-action", f"Your loop takes action {action} at every step.")]
+    slips = [*choices.slips(every[0]["exploration"]), *(s for s in SLIPS if s.when(every))]
+    names = [slip.name() for slip in choices.explain(every, slips) if slip.id]
+    # That slip only leaves the first actions out. So it can fit where they are right, and another
+    # slip beside it says nothing of them.
+    if first := [name for name in names if name.id == FIRST_ACTION]:
+        names = [name for name in names if name not in first]
+        if _first_actions_go_wrong(every):
+            names = first + [name._replace(hint=f"At later steps: {name.hint}") for name in names]
+    name = next((name for name, sign in SIGNS if sign(runs)), None)
+    # How the schedule was asked says more than a rate that was read off the choices.
+    if name and {each.id for each in names} <= {"wrong-exploration-rate"}:
+        return [name]
+    return names or [choices.last_resort(shown) or NOT_GREEDY]
 
 
 def _first_actions_go_wrong(every: list[Series]) -> bool:
@@ -107,6 +114,7 @@ def _series(run: Run, exploration: str, updates_right: bool) -> Series:
     columns = {name: each for name, each in vars(steps).items() if name not in run.setup.numbers}
     return columns | {
         "exploration": exploration,
+        "numbers": run.setup.numbers,
         "schedule": np.array(run.setup.epsilons),
         "tables": tables,
         "now": now,
@@ -138,7 +146,12 @@ def _name_crash(runs: list[Run]) -> Name | None:
 
 
 def repeats_first_action(runs: list[Run]) -> bool:
-    return all((run.steps.action == run.steps.action[run.steps.since]).all() for run in runs)
+    repeats = all((run.steps.action == run.steps.action[run.steps.since]).all() for run in runs)
+    return repeats and not _has_one_action(runs)
+
+
+def _has_one_action(runs: list[Run]) -> bool:
+    return len({action for run in runs for action in run.steps.action.tolist()}) == 1
 
 
 def _asks_by_step(runs: list[Run]) -> bool:
@@ -173,7 +186,7 @@ SIGNS: list[Sign] = [
         lambda runs: _asked_for(runs) == {1},
     ),
     (
-        Name("schedule-by-step", f"You call epsilon with the number of the step. {SCHEDULE}"),
+        Name("schedule-by-step", f"You call epsilon with a count of steps. {SCHEDULE}"),
         _asks_by_step,
     ),
 ]
@@ -190,6 +203,10 @@ def _looking_up(
 
 def _reading(episode: Callable[[Any], Ints]) -> Callable[[Any], Floats]:
     return lambda s: s.schedule.take(episode(s), mode="wrap")
+
+
+def _other_number(name: str, s: Any) -> Floats:
+    return np.full(len(s.action), s.numbers.get(name) or 0.0)
 
 
 def _decayed(factor: float, clock: str, s: Any) -> Floats:
@@ -261,23 +278,38 @@ SLIPS = [
     Slip(
         "schedule-frozen",
         f"Every episode explores at the first one's rate. {SCHEDULE}",
-        rate=_reading(lambda s: s.t * 0),
+        read=_reading(lambda s: s.t * 0),
     ),
     *(
         Slip(
             "schedule-reversed",
             f"You read the schedule from its end. {SCHEDULE}",
             UNCOMMON,
-            rate=_reading(episode),
+            read=_reading(episode),
         )
         for episode in (
             lambda s: s.episode[-1] - s.episode,
             lambda s: s.episode[-1] + 1 - s.episode,
         )
     ),
-    Slip("schedule-off-by-one", NEIGHBOUR, rate=_reading(lambda s: s.episode + 1)),
-    Slip("schedule-off-by-one", NEIGHBOUR, rate=_reading(lambda s: (s.episode - 1).clip(0))),
-    Slip("schedule-off-by-one", NEIGHBOUR, UNCOMMON, rate=_reading(lambda s: s.episode - 1)),
+    Slip("schedule-off-by-one", NEIGHBOUR, read=_reading(lambda s: s.episode + 1)),
+    Slip("schedule-off-by-one", NEIGHBOUR, read=_reading(lambda s: (s.episode - 1).clip(0))),
+    Slip("schedule-off-by-one", NEIGHBOUR, UNCOMMON, read=_reading(lambda s: s.episode - 1)),
+    Slip(
+        "schedule-by-state",
+        f"You call epsilon with the state. {SCHEDULE}",
+        RARE,
+        read=_reading(lambda s: s.state),
+    ),
+    *(
+        Slip(
+            "wrong-exploration-rate",
+            f"You explore with probability {name}. {SCHEDULE}",
+            RARE,
+            read=partial(_other_number, name),
+        )
+        for name in ("alpha", "gamma")
+    ),
     Slip(
         "one-coin-an-episode",
         "Once an episode has explored, all of its later choices are random, as if one coin "

@@ -47,7 +47,8 @@ def _pool(s: Any) -> Bools:
 
 TERMS: dict[str, Term] = {
     "n": lambda s: s.rows.shape[1],
-    "rate": lambda s: s.epsilon,
+    "read": lambda s: s.epsilon,  # what the code takes epsilon to be
+    "rate": lambda s: s.read,
     "worth": lambda s: lambda rows: rows,  # what the greedy choice goes by
     "also_best": lambda s: False,  # at some other moment when a loop may choose
     "best": _best,
@@ -64,7 +65,7 @@ TERMS: dict[str, Term] = {
 
 
 class Test(NamedTuple):
-    kind: Literal["rate", "spread", "memory"]
+    kind: Literal["rate", "range", "spread", "memory"]
     words: str  # which choices it counts, and what it counts in them
     trials: Bools
     happened: Bools  # these two have an entry for every choice, counted or not
@@ -108,7 +109,7 @@ def tests(s: Any) -> Iterator[Test]:
             yield straying("rate", f"from episode {start} on, ", s.episode >= start)
 
     outside = (s.action < 0) | (s.action >= max(s.n, s.high))
-    yield Test("spread", "an action that does not exist", counted, outside, chances * 0)
+    yield Test("range", "an action that does not exist", counted, outside, chances * 0)
     shares = worse / np.maximum(n_worse, 1)[:, None]
     explored = strayed & counted
     means = explored @ shares
@@ -160,6 +161,8 @@ def last_resort(shown: Test) -> Name | None:
     """What the clearest failing test says by itself."""
     if clearest(shown)[0]:
         return None  # even the greedy choice is wrong
+    if shown.kind == "range":
+        return Name("not-an-action", "Some of your results are not positions in the row of values.")
     if shown.kind == "spread":
         return Name("uneven-exploration", "When you explore, the actions are not equally likely.")
     if shown.kind == "memory":
@@ -247,7 +250,7 @@ def slips(exploration: str) -> list[Slip]:
         Slip(
             "epsilon-inverted",
             "You explore with probability 1 - epsilon. Epsilon is the chance of a random action.",
-            rate=lambda s: 1 - s.epsilon,
+            rate=lambda s: 1 - s.read,
         ),
         Slip(
             "never-explores",
@@ -256,8 +259,8 @@ def slips(exploration: str) -> list[Slip]:
         ),
         Slip(
             "never-explores",
-            "You always take the likeliest action. Each action must be drawn with its own "
-            "probability.",
+            "Whenever epsilon is below 1, you take the best action. Each action must be drawn with "
+            "its own probability.",
             RARE,
             rate=lambda s: s.epsilon * 0,
             counted=lambda s: s.epsilon < 1,
@@ -266,6 +269,12 @@ def slips(exploration: str) -> list[Slip]:
             "always-explores",
             "You always explore, whatever epsilon is.",
             rate=lambda s: s.epsilon * 0 + 1,
+        ),
+        Slip(
+            "always-explores",
+            "You always explore, unless epsilon is exactly 0. Epsilon is the chance of exploring.",
+            UNCOMMON,
+            rate=lambda s: np.sign(s.read),
         ),
         Slip(
             "last-action-never-explored",

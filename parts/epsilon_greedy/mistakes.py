@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from checker.cases import close, differences
+from checker.cases import close, differences, finite
 from checker.crashes import HARD_CODED
 from checker.slips import COMMON, UNCOMMON, Formula, Observation, Slip, Term
 from checker.verdict import Name
@@ -97,7 +97,7 @@ def _sign(seen: Sequence[Observation]) -> Name | None:
             "probabilities-do-not-sum-to-one",
             f"Your probabilities do not sum to 1. {_shares(wrong[0])}".strip(),
         )
-    untied = [each for each in wrong if not each.free and len(each.expected) > 2]
+    untied = [e for e in wrong if not e.free and len(e.expected) > 2 and finite(e.actual)]
     return _shape(untied) if untied and len(sums) == len(wrong) else None
 
 
