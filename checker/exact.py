@@ -19,6 +19,8 @@ from checker.verdict import PASSED, Fault, Name, Spot, Verdict, verdict_on
 if TYPE_CHECKING:
     from checker.exam import Attempt
 
+REPEATS = 20  # of one case, to see whether its answer varies
+
 Explanation = tuple[int, list[Name]]  # which case to show, and the mistakes that it shows
 
 
@@ -162,7 +164,16 @@ def _explain(attempt: Attempt, seen: list[Observation], scored: list[int]) -> li
         if name is None and len(wrong) >= patterns.FEWEST_CASES and wrong[0] is seen[first]:
             name = slip_on_some(function, formula, wrong)
         name = patterns.with_condition(name or patterns.common(own), formula, function.takes, own)
-    return [(first, [name])] if name else []
+    names = [name] if name else []
+    return [(first, names + [patterns.VARIES] * _varies(attempt, seen[first]))]
+
+
+def _varies(attempt: Attempt, seen: Observation) -> bool:
+    """Whether a case with one right answer gets several."""
+    if seen.free or finite(seen.actual) is None:
+        return False
+    answers = (each for each in attempt.answers([seen.case] * REPEATS) if isinstance(each, Answer))
+    return not all(same(attempt.function.outcome(seen.case, a), seen.actual) for a in answers)
 
 
 def _unread(attempt: Attempt, formula: Formula, wrong: list[Observation]) -> list[Name]:

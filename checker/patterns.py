@@ -19,6 +19,11 @@ REMEMBERS = Name(
     "lasts from one call to the next, as a global variable or a default argument does. Each call "
     "must start afresh.",
 )
+VARIES = Name(
+    "result-varies",
+    "Given the very same arguments many times, your function did not always do the same thing. Its "
+    "result must depend neither on chance nor on earlier calls.",
+)
 
 
 def common(seen: Sequence[Observation]) -> Name | None:
