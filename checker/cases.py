@@ -69,7 +69,11 @@ def as_case(given: Mapping[str, Any]) -> Case:
 
 
 def _to_builtin(value: Any) -> Any:
-    return value.tolist() if isinstance(value, np.ndarray | np.generic) else list(value)
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if not isinstance(value, Iterable):
+        raise TypeError(f"a {type(value).__name__!r} was passed where a number or a list is needed")
+    return list(value)
 
 
 def as_numbers(value: Any) -> list[float]:
