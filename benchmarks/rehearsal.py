@@ -86,7 +86,7 @@ BASIC = [
 # The spy has a sarsa_update only if every attempt is refused.
 CONTAINED = [("spy", SOLUTION + SPY, 100)]
 STRAINING = [
-    ("newer syntax", SOLUTION + 'type Row = list[float]\nf"{"nested"}"', 100),
+    ("newer syntax", SOLUTION + "lazy import math\n[*row for row in [[math.pi]]]", 100),
     ("ten times slower", SOLUTION + SLOW, 100),
     ("runaway memory", SOLUTION + HOG, 71),
     ("every function loops", _everywhere("while True: pass"), 0),
