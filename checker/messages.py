@@ -132,6 +132,7 @@ class Record(Message):
     # For each function that the loop was given: each call's argument, and the steps so far.
     asked: dict[Text, list[tuple[Small, Small]]] = {}
     illegal_action: Small | None = None
+    few_resets: bool = False  # fewer than the episodes that were asked for
     same_seed: bool = False
     other_env: bool = False
     other_table: bool = False

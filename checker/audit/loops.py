@@ -99,7 +99,7 @@ def _overruns(run: Run) -> Bools:
 
 def _misses_resets(run: Run) -> bool:
     """Whether the loop counts more episodes than it has reset for."""
-    if run.crashed or run.episodes >= run.setup.episodes or not _overruns(run).any():
+    if run.crashed or not run.record.few_resets or not _overruns(run).any():
         return False
     if isinstance(run.record.totals, Failure):
         return run.episodes == 1

@@ -38,11 +38,13 @@ class LoopEnv(TableEnv):
         self.loop, self.setup, self.run_seed = loop, setup, seed
         self.tables = np.array(setup.tables, dtype=np.float64).reshape(setup.shape)
         self.seeds: list[int] = []
+        self.resets = 0
         self._copies_masks = False  # right code does not use them
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[int, dict[str, Any]]:
+        self.resets += 1
         if seed is not None:
             self.seeds.append(index(seed))
             # Mixed with ours, so that a second attempt differs even if the student fixes a seed.

@@ -153,6 +153,7 @@ class Runner:
             totals,
             env.asked,
             illegal,
+            few_resets=env.resets < job.setup.episodes,
             same_seed=len(env.seeds) > 1 and len(set(env.seeds)) == 1,
             other_env=bool(self.submission.envs_reset - {id(env)}),
             other_table=env.other_table,
