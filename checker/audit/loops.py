@@ -80,7 +80,8 @@ def _judge_steps(attempt: Attempt, runs: list[Run]) -> Verdict:
             trailing = verdict.faults  # its cause may well be among the other faults
     if not whole:
         return verdict_on([*faults, *trailing])
-    in_pairs = mistakes.steps_in_pairs(whole)  # then all else follows from that
+    # Then all else follows from that. A crash may have cut off just the episodes that differ.
+    in_pairs = not crash and mistakes.steps_in_pairs(whole)
     updates = [] if faults and in_pairs else UpdateAudit(attempt, whole).faults()
     if in_pairs and (found := faults or updates):
         return verdict_on([found[0]._replace(names=[mistakes.TWO_STEPS])])
@@ -121,6 +122,7 @@ def _boundaries(runs: list[Run]) -> Iterator[Fault]:
     """Episodes that went on after their end, and episodes that were left before it."""
     found: dict[str, tuple[Run, int]] = {}
     cut_at = set()
+    longest = max(run.steps.t.max(initial=0) + 1 for run in runs)
     for run in runs:
         steps = run.steps
         cut = steps.last & ~steps.terminated & ~steps.truncated
@@ -143,7 +145,7 @@ def _boundaries(runs: list[Run]) -> Iterator[Fault]:
     if "cut" in found:
         run, place = found["cut"]
         fact = f"{run} {boundary_fact(run.steps, place)}"
-        yield Fault([fact], [mistakes.cut_short(cut_at)], run.spot("left", place))
+        yield Fault([fact], [mistakes.cut_short(cut_at | {longest})], run.spot("left", place))
 
 
 def _episodes(runs: list[Run]) -> Iterator[Fault]:

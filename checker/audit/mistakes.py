@@ -121,7 +121,7 @@ NOT_LEARNING: list[Sign] = [
             "The table that your loop was given changes only when the last episode is over. It "
             "must change in place, as learning goes.",
         ),
-        lambda runs: _learns_late(runs) and all(run.moved[-1] for run in runs),
+        lambda runs: _learns_late(runs) and all(r.moved[-1] and r.episodes > 1 for r in runs),
     ),
     (
         Name(

@@ -59,7 +59,7 @@ def _pattern(runs: list[Run]) -> Name | None:
     if not any(differ(ours[:-1], theirs[1:]).any() for ours, theirs in pairs):
         return Name("totals-out-of-order", "Each total is recorded one episode late.")
     ours, theirs = map(np.concatenate, zip(*pairs, strict=True))
-    if np.isfinite(theirs).all() and np.ptp(ours) > 0:
+    if np.isfinite(theirs).all() and len(set(ours)) > 2:  # a line fits any two
         factor, extra = np.polyfit(ours, theirs, 1).round(9)
         if not differ(factor * ours + extra, theirs).any():
             how = f"{factor:g} times the right one" if factor != 1 else "the right one"

@@ -138,11 +138,7 @@ def _name_crash(runs: list[Run]) -> Name | None:
     illegal = [(n, action) for n, action in tried if action is not None]
     if illegal and all(n <= action < 6 for n, action in illegal) and max(n for n, _ in tried) > 6:
         return HARD_CODED
-    return (
-        choices.PAST_LAST
-        if len(illegal) > 2 and all(n == action for n, action in illegal)
-        else None
-    )
+    return choices.PAST_LAST if len(tried) > 2 and all(n == a for n, a in tried) else None
 
 
 def repeats_first_action(runs: list[Run]) -> bool:
