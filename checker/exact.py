@@ -141,6 +141,8 @@ def _explain(attempt: Attempt, seen: list[Observation], scored: list[int]) -> li
         return [(first, [patterns.REMEMBERS])]
 
     own = [seen[i] for i in scored]
+    if name := patterns.constant(own):
+        return [(first, [name])]
     formula = attempt.formula(function.name)
     if formula is None:
         ours = fingerprint([finite(each.actual) for each in own if not each.free])

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from checker import wording
 from checker.cases import Outcome, Takes, arguments, close, entry
 from checker.slips import Formula, Observation, Terms
 from checker.verdict import Name
@@ -24,6 +25,16 @@ VARIES = Name(
     "Given the very same arguments many times, your function did not always do the same thing. Its "
     "result must depend neither on chance nor on earlier calls.",
 )
+
+
+def constant(seen: Sequence[Observation]) -> Name | None:
+    """Many mistakes leave a result at its starting value, so any slip that fits is a guess."""
+    items = [item for each in seen if not each.free for item in (each.actual or {"": 0}).items()]
+    values = {value for _, value in items}
+    if len(values) != 1 or not all(key.isdigit() for key, _ in items):
+        return None
+    hint = f"Every item of your result is {wording.number(values.pop())}, whatever the arguments."
+    return Name("constant-result", hint) if len(_wrong(seen)) >= FEWEST_CASES else None
 
 
 def common(seen: Sequence[Observation]) -> Name | None:

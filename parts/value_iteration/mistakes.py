@@ -482,12 +482,6 @@ STOP_SLIPS = [
         "have become one array, so that they never differ.",
     ),
     Slip(
-        "old-values-returned",
-        "You return your first values, all 0.",
-        RARE,
-        result=lambda s: [0] * len(s.model),
-    ),
-    Slip(
         "returns-policy-not-values",
         "You return the best actions. This function returns the values.",
         RARE,
