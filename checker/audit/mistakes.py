@@ -64,6 +64,10 @@ SAME_SEED = Name(
     "You pass the same seed to every reset, so each episode starts in the same state. A loop "
     "must learn from varied starts, and env is already seeded.",
 )
+TOO_EARLY = Name(
+    "updates-before-stepping",
+    "Your loop changes an entry before it has taken a step. It must learn from a step after it.",
+)
 OVERWRITES = Name(
     "table-replaced",
     "Your loop overwrites the table's starting values. It must learn on from those.",

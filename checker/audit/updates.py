@@ -32,11 +32,11 @@ def first_table_faults(runs: list[Run]) -> Iterator[Fault]:
         given = np.reshape(run.setup.tables, run.setup.shape)
         for name, old, new in zip(run.loop.tables, given, run.tables[0], strict=True):
             if differ(old, new).any():
-                moved = wording.comparison(
-                    {name: old}, {}, changes(name, old, new.ravel().tolist())
-                )
-                facts = [f"{run} the table had changed before the first step.", moved]
-                yield Fault(facts, [mistakes.OVERWRITES], run.spot("wrote", -1))
+                moved = changes(name, old, new.ravel().tolist())
+                fact = f"{run} the table had changed before the first step."
+                facts = [fact, wording.comparison({name: old}, {}, moved)]
+                mistake = mistakes.TOO_EARLY if len(moved) == 1 else mistakes.OVERWRITES
+                yield Fault(facts, [mistake], run.spot("wrote", -1))
                 return
 
 
