@@ -3,7 +3,7 @@
 import numpy as np
 
 from checker.audit.steps import UNPLAYED, Steps
-from checker.slips import Slip
+from checker.slips import UNCOMMON, Slip
 from checker.verdict import Name
 from parts.epsilon_greedy.acting import REPEATS_FIRST_ACTION, repeats_first_action
 from parts.epsilon_greedy.choices import near_best
@@ -28,6 +28,7 @@ SLIPS = [
         "next-action-from-old-state",
         "The action in your target is chosen for the state that you have just left, not for the "
         "one that the step reached.",
+        UNCOMMON,  # the action just taken fits this too, and is the plainer cause
         implies=[REDRAWN],
         next_action=_best_in_old_state,
     ),
