@@ -47,7 +47,7 @@ def judge(attempt: Attempt) -> Verdict:
 
 def _fault(function: Function, seen: Observation, names: list[Name]) -> Fault:
     case, expected, actual = seen.case, seen.expected, seen.actual or {}
-    key = differences(expected, actual)[0]
+    key = min(differences(expected, actual), key=str.isdigit)  # a changed table comes first
     spot = Spot("computed", case) if key.isdigit() else Spot("wrote", case, entry=key)
     if actual and not key.isdigit() and patterns.within(actual, expected):
         spot = spot._replace(event="skipped")
