@@ -224,7 +224,9 @@ PLAIN: list[tuple[Name, Sign]] = [
     ),
     (
         Name(
-            "index-out-of-range", "An index here lies past the end. Positions are counted from 0."
+            "index-out-of-range",
+            "An index here lies past the end. Check that the right value stands in each place, and "
+            "that you count from 0.",
         ),
         _says(r"index out of range|index -?\d+ is out of bounds"),
     ),

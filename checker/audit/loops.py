@@ -122,7 +122,7 @@ def _boundaries(runs: list[Run]) -> Iterator[Fault]:
     """Episodes that went on after their end, and episodes that were left before it."""
     found: dict[str, tuple[Run, int]] = {}
     cut_at = set()
-    longest = max(run.steps.t.max(initial=0) + 1 for run in runs)
+    longest = max(int(run.steps.t.max(initial=0)) + 1 for run in runs)
     for run in runs:
         steps = run.steps
         cut = steps.last & ~steps.terminated & ~steps.truncated

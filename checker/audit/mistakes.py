@@ -28,7 +28,7 @@ IGNORES = {
     ),
     ("terminated",): Name(
         "termination-ignored",
-        "Your loop stops only at the time limit. A terminated step ends the episode too.",
+        "Your loop steps on after a step that terminated. Such a step ends the episode.",
     ),
     ("terminated", "truncated"): Name(
         "episode-end-ignored",
@@ -159,8 +159,8 @@ ONLY_ON: list[tuple[Name, Callable[[Steps], Bools]]] = [
     (
         Name(
             "termination-mishandled",
-            "What your loop learns is wrong only on steps that terminate. Look at the reward and "
-            "the next value that it uses there.",
+            "What your loop learns is wrong only on steps that terminate. Look at what your "
+            "code does differently there.",
         ),
         lambda s: s.terminated,
     ),

@@ -362,8 +362,7 @@ def episode_formula(table: str, visits: str, slips: Sequence[Slip] = ()) -> Form
         ),
         Slip(
             "only-last-step-learns",
-            "Only the last step's entry moves, as when the update stands after the "
-            "loop over the steps and not inside it.",
+            "Only the last step's entry moves. The episode's earlier steps count too.",
             UNCOMMON,
             visits=lambda s: s.all_visits[-1:],
         ),

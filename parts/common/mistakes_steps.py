@@ -322,7 +322,8 @@ NEXT_ACTION_SLIPS = [
     ),
     Slip(
         "next-action-ignored",
-        f"Your target looks up the action just taken ({{action}}) in the next state. {OWN_ACTION}",
+        "Your target looks up action {action}, the one just taken, in the next state. "
+        + OWN_ACTION,
         ahead=lambda s: s.row[s.action],
     ),
     Slip(

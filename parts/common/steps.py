@@ -82,8 +82,8 @@ SLIPS = [
     ),
     Slip(
         "bootstraps-past-terminal",
-        "This step terminated, yet your target adds a value from the state that it reached. "
-        "Nothing follows the end of an episode, so a step that terminated has no future value.",
+        "This step terminated, yet your target still looks ahead. Nothing follows the end of an "
+        "episode, so a step that terminated has no future value.",
         usual=True,
         terminated=lambda s: s.terminated & False,
     ),

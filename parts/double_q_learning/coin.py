@@ -10,7 +10,7 @@ from checker.audit.run import Run, Sign
 from checker.verdict import Fault, Name
 from reference_envs.world import Bools, Ints
 
-RULE = "At every step, a new toss of a fair coin picks the table that learns."
+RULE = "At every step, a new toss of a fair coin must pick the one table that learns."
 
 
 class Test(NamedTuple):
@@ -80,9 +80,10 @@ def _tests(run: Run) -> Iterator[Test]:
     yield Test("the table that learns is q1", place, first, name)
 
     kept = (first[1:] == first[:-1])[steps.t[1:count] > 0]
-    name = Name(
-        "coin-not-independent", f"Which table learns is not an even chance at every step. {RULE}"
+    tied = (
+        "Which table learns goes together with earlier tosses, with the values or with the action."
     )
+    name = Name("coin-not-independent", f"{tied} {RULE}")
     if not kept.any():
         name = Name("tables-take-turns", f"Your tables take turns to learn. {RULE}")
     elif kept.all():

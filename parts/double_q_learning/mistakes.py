@@ -232,7 +232,10 @@ LOOP_SLIPS = [
     ),
     *(
         Slip(
-            "both-tables-learn", f"One table learns at every step. {coin.RULE}", UNCOMMON, feed=feed
+            "both-tables-learn",
+            f"On some steps, both of your tables learn. {coin.RULE}",
+            UNCOMMON,
+            feed=feed,
         )
         for feed in (_feed("21", "12 21", "21 12"), _feed("12", "12 21", "21 12"))
     ),

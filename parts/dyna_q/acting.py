@@ -79,8 +79,8 @@ def _name_crash(runs: list[Run]) -> Name | None:
         return Name("memory-reset-each-episode", hint)
     if all(len(steps.t) > 1 for steps, _ in takings):
         hint = (
-            "A real step was not remembered under the state and action that it was taken with. "
-            "Does your state move on after each step? Does planning overwrite its variables?"
+            "Your memory lacks a pair that was taken in this episode. Each real step must be "
+            "stored under the state and action that it was taken with, and must stay there."
         )
         return Name("step-filed-wrongly", hint)
     hint = (

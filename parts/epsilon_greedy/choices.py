@@ -194,8 +194,8 @@ def _measured(every: Sequence[Series]) -> Iterator[Slip]:
     worst = deviations.argmax()
     if deviations[worst] > 4:
         hint = (
-            "Your choices are epsilon-greedy, but at another rate: given "
-            f"{rates[worst]:g}, they behave like {min(implied[worst], 1):.2g}."
+            "Your choices are epsilon-greedy, but at another rate. In one test, an epsilon of "
+            f"{rates[worst]:g} acted like {min(implied[worst], 1):.2g}."
         )
         yield Slip(
             "wrong-exploration-rate",
@@ -228,7 +228,8 @@ STARTS_TOO_HIGH = Name(
 )
 PAST_LAST = Name(
     "explores-past-last-action",
-    "Exploring can pick one past the last action. random.randint includes its upper bound.",
+    "Exploring can pick one past the last action. Check the upper bound of your draw: NumPy leaves "
+    "it out, but random.randint includes it.",
 )
 
 

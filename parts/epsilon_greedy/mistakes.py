@@ -39,8 +39,8 @@ TERMS: dict[str, Term] = choices.TERMS | {
 }
 
 OVERWRITTEN = (
-    "The best action gets 1 - epsilon, and each other action gets epsilon divided by the number "
-    "of all the actions. One share of epsilon is lost, so those do not sum to 1."
+    "The best action gets only the chance of a greedy choice. It can be picked when exploring too, "
+    "and without that share the probabilities do not sum to 1."
 )
 NOT_SHARED = "Each action gets the whole of epsilon. They must share it."
 SLIPS = [

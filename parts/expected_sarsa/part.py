@@ -47,7 +47,7 @@ def _scheduled(s: Steps, numbers: object) -> Floats:
 
 
 def _wrong_rate(id: str, words: str, rank: int, *rates: Term) -> list[Slip]:
-    hint = f"Your target averages with {words}. In episode k it needs epsilon(k), as acting does."
+    hint = f"Your target averages with {words}. In episode k it needs epsilon(k)."
     return [Slip(id, hint, rank, epsilon=rate) for rate in rates]
 
 

@@ -22,6 +22,7 @@ def n_step_update(
 
     steps lists one or more (state, action, reward), oldest first. The last of them led to
     next_state. If it terminated, there is no future value, whatever q holds for next_state.
+    If you change the list steps here, your loop must allow for that.
     """
     target = 0.0 if terminated else q[next_state, next_action]
     for _, _, reward in reversed(steps):

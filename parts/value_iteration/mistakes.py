@@ -422,7 +422,7 @@ POLICY_SLIPS = [
     ),
     Slip(
         "best-value-not-kept",
-        "You always end with the last action. Each action must beat the best one so far.",
+        "You always end with the last action, whichever is best.",
         UNCOMMON,
         pick=lambda s: lambda q: np.full(len(q), q.shape[1] - 1),
     ),
