@@ -81,7 +81,8 @@ def _judge_steps(attempt: Attempt, runs: list[Run]) -> Verdict:
     if not whole:
         return verdict_on([*faults, *trailing])
     # Then all else follows from that. A crash may have cut off just the episodes that differ.
-    in_pairs = not crash and mistakes.steps_in_pairs(whole)
+    finished = [run for run in runs if run.episodes and not run.crashed]
+    in_pairs = finished and mistakes.steps_in_pairs(finished)
     updates = [] if faults and in_pairs else UpdateAudit(attempt, whole).faults()
     if in_pairs and (found := faults or updates):
         return verdict_on([found[0]._replace(names=[mistakes.TWO_STEPS])])
