@@ -107,12 +107,13 @@ def illustrate(
 ) -> list[Explanation]:
     """A wrong case in which all the slips matter, or else one for each, with hints that fit it."""
 
+    def outcome(i: int, some: Slips) -> Outcome | None:
+        return function.try_rule(formula.rule(function.takes, some), seen[i].case)
+
     @cache
     def matters(i: int) -> list[int]:
-        case, _, actual, _ = seen[i]
-        rules = (formula.rule(function.takes, without(slips, slip)) for slip in slips)
-        outcomes = (function.try_rule(rule, case) for rule in rules)
-        return [k for k, outcome in enumerate(outcomes) if not same(outcome, finite(actual))]
+        outcomes = (outcome(i, without(slips, slip)) for slip in slips)
+        return [k for k, each in enumerate(outcomes) if not same(each, finite(seen[i].actual))]
 
     def explanation(i: int, which: list[int]) -> Explanation:
         terms = Terms(formula.terms, arguments(function.takes, seen[i].case))
@@ -126,7 +127,13 @@ def illustrate(
     elsewhere = next((i for i in range(len(seen)) if i not in scored), None)
     shared = [] if elsewhere is None else matters(elsewhere)
     own = [k for k, slip in enumerate(slips) if slip.id and k not in shared]
-    explained = [explanation(shown, [k for k in own if k in matters(shown)] or matters(shown))]
+    # Mending a root cause makes the case right, so the other slips only act through it.
+    right = seen[shown].expected
+    roots = [k for k in matters(shown) if same(outcome(shown, without(slips, slips[k])), right)]
+    if roots and elsewhere is not None and seen[elsewhere].right:
+        return [explanation(shown, roots)]
+    told = [*roots, *(k for k in own if k in matters(shown) and k not in roots)]
+    explained = [explanation(shown, told or matters(shown))]
     for k in (k for k in own if k not in matters(shown)):
         showing = [i for i in wrong if k in matters(i) and seen[i].actual is not None]
         explained += [explanation(i, [k]) for i in showing[:1]]

@@ -98,6 +98,12 @@ def test_the_commonest_mistake_is_named_on_top_of_another(quick_paper, second, e
     assert names(marked(quick_paper, source)) == expected | {"bootstraps-past-terminal"}
 
 
+def test_a_step_that_terminates_is_first_told_that_it_must_not_look_ahead(quick_paper):
+    results = marked(quick_paper, wrong("sarsa_update: inverts the flag, and takes the best"))
+    [terminal] = (test for test in results["tests"] if test["number"] == "4.2")
+    assert terminal["extra_data"]["mistake"] == "terminal-flag-inverted"
+
+
 def test_two_mistakes_that_never_show_together_each_get_a_case(quick_paper):
     source = edited(("q[next_state].max()", "max(0, *q[next_state])"), ("gamma * future", "future"))
     text = output(marked(quick_paper, source), "5.1")
