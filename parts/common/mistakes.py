@@ -61,7 +61,8 @@ def rate_slips(rate: str, mistake: str, noun: str, usual: tuple[float, ...] = ()
     for place, (words, change) in enumerate(RATE_CHANGES.items()):
         hint = f"Your numbers imply that the {noun} is {words.format(rate)}, not {rate}."
         yield slip(mistake, hint, UNCOMMON if place < 3 else RARE, change)
-    for constant in CONSTANTS:
+    # A step size of 0 cannot be told from an update that is never reached.
+    for constant in (each for each in CONSTANTS if each or rate != "alpha"):
         hint = f"Your numbers imply {rate} = {constant:g}, not the {rate} that is given."
         yield slip(
             "argument-ignored", hint, UNCOMMON if constant in usual else RARE, fixed(constant)

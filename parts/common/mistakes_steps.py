@@ -139,6 +139,12 @@ SLIPS = [
         target=lambda s: 0 if s.terminated else s.target,
     ),
     Slip(
+        "terminal-future-not-zero",
+        f"On a step that terminates, your target is the reward plus gamma. {NO_FUTURE}",
+        UNCOMMON,
+        future=lambda s: 1.0 if s.terminated else s.future,
+    ),
+    Slip(
         "extra-entries-changed",
         "You set the terminal state's values to 0. An update must change only its own entry.",
         UNCOMMON,
@@ -260,7 +266,7 @@ SLIPS = [
     *(
         Slip(
             "wrong-reward",
-            f"On a step that terminates, you add {bonus} to the reward. It must count as given.",
+            f"On a step that terminates, your target is off by {bonus}. It must be the reward.",
             RARE,
             reward=partial(_with_bonus, bonus),
         )

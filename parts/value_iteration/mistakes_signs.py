@@ -82,8 +82,9 @@ def of_an_iteration(sweep: Formula, in_place: Slip, seen: Sequence[Observation])
             return EARLY
     if len(results) < FEWEST_CASES:
         return None
-    # Any values that are too high are settled under a sweep that never lowers them.
-    telling = [slip for slip in sweep.slips if slip.id != "old-value-competes"]
+    # Any values that are too high are settled under a sweep that never lowers them, and any
+    # that are near 0 under one without rewards.
+    telling = [s for s in sweep.slips if s.id not in ("old-value-competes", "reward-ignored")]
     return next((slip.name() for slip in search(telling, settled_under, 2) if slip.id), None)
 
 
