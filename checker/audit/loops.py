@@ -52,11 +52,8 @@ def _play(attempt: Attempt) -> list[Run] | Failure:
 
 
 def _judge_steps(attempt: Attempt, runs: list[Run]) -> Verdict:
-    if run := next(filter(_misses_resets, runs), None):
-        # Its episodes are not the ones that we see, so nothing else can be judged by them.
-        place = int(_overruns(run).argmax())
-        fact = f"{run} {boundary_fact(run.steps, place)}"
-        return verdict_on([Fault([fact], [mistakes.NO_RESET], run.spot("reset", -1))])
+    if fault := next(_misplaced_resets(runs), None):
+        return verdict_on([fault])  # its episodes are not ours, so nothing else can be judged
     # A crash leaves its episode unfinished, which is no fault of its own.
     whole = [run.first(max(run.episodes - 1, 0)) if run.crashed else run for run in runs]
     whole = [run for run in whole if run.episodes]
@@ -89,7 +86,9 @@ def _judge_steps(attempt: Attempt, runs: list[Run]) -> Verdict:
     faults += [*first_table_faults(whole), *updates]
     # Choices that were made by a table of the student's own cannot be judged by ours.
     own_table = mistakes.OWN_TABLE & set(verdict_on(updates).mistakes)
-    if attempt.loop.predicts or not own_table:
+    # Nor can those of a loop with many more episodes than ours, as its epsilon is unknown.
+    too_many = any(run.episodes > run.setup.episodes + 1 for run in runs)
+    if attempt.loop.predicts or not (own_table or too_many):
         faults += attempt.loop.actor.faults(attempt, whole, not updates)
     return verdict_on([*faults, *attempt.loop.more_faults(whole), *trailing])
 
@@ -99,13 +98,17 @@ def _overruns(run: Run) -> Bools:
     return (run.steps.terminated | run.steps.truncated) & ~run.steps.last
 
 
-def _misses_resets(run: Run) -> bool:
-    """Whether the loop counts more episodes than it has reset for."""
-    if run.crashed or not run.record.few_resets or not _overruns(run).any():
-        return False
-    if isinstance(run.record.totals, Failure):
-        return run.episodes == 1
-    return len(run.record.totals) == run.setup.episodes
+def _misplaced_resets(runs: list[Run]) -> Iterator[Fault]:
+    """For a loop that counts the right number of episodes, but does not reset once for each."""
+    for run in (run for run in runs if not run.crashed):
+        totals, asked = run.record.totals, run.setup.episodes
+        counts_all = run.episodes == 1 if isinstance(totals, Failure) else len(totals) == asked
+        if counts_all and run.record.few_resets and (overruns := _overruns(run)).any():
+            fact = f"{run} {boundary_fact(run.steps, int(overruns.argmax()))}"
+            yield Fault([fact], [mistakes.NO_RESET], run.spot("reset", -1))
+        elif counts_all and run.episodes > asked + 1:
+            fact = f"{run} expected {asked} episodes, yours {run.episodes}"
+            yield Fault([fact], [mistakes.EXTRA_RESETS], run.spot("nothing"))
 
 
 def _no_steps(runs: list[Run]) -> Iterator[Fault]:

@@ -46,6 +46,11 @@ NO_RESET = Name(
     "Your loop begins its next episode without a reset, so it plays on in one that is over. Each "
     "episode starts with a reset.",
 )
+EXTRA_RESETS = Name(
+    "extra-resets",
+    "Your loop calls reset more often than it counts an episode. Each reset starts a new episode, "
+    "so it belongs only at the start of one.",
+)
 TWO_STEPS = Name(
     "steps-in-pairs",
     "Your steps come in pairs, as if each pass of your loop called env.step twice. Each call "

@@ -6,7 +6,7 @@ import numpy as np
 
 from checker import wording
 from checker.audit.replay import Replay
-from checker.audit.run import Sign
+from checker.audit.run import Run, Sign
 from checker.audit.steps import UNPLAYED, Steps
 from checker.cases import Case
 from checker.parts import Check
@@ -111,6 +111,12 @@ SLIPS = [
     ),
 ]
 
+
+def _still_mid_episode(runs: list[Run]) -> bool:
+    moved = np.concatenate([run.moved[~run.steps.last] for run in runs])
+    return len(moved) > 0 and not moved.any()
+
+
 SIGNS: list[Sign] = [
     (
         Name(
@@ -118,13 +124,13 @@ SIGNS: list[Sign] = [
             "The table changes only when an episode ends, and your loop has a second one of its "
             "own. The table that it is given must change after every step.",
         ),
-        lambda runs: all(r.record.other_table and not r.moved[~r.steps.last].any() for r in runs),
+        lambda runs: _still_mid_episode(runs) and all(run.record.other_table for run in runs),
     ),
     (
         Name(
             "updates-at-episode-end",
             "The table changes only when an episode ends. This method learns after every step.",
         ),
-        lambda runs: not any(run.moved[~run.steps.last].any() for run in runs),
+        _still_mid_episode,
     ),
 ]

@@ -143,7 +143,7 @@ def _name_crash(runs: list[Run]) -> Name | None:
 
 def repeats_first_action(runs: list[Run]) -> bool:
     repeats = all((run.steps.action == run.steps.action[run.steps.since]).all() for run in runs)
-    return repeats and not _has_one_action(runs)
+    return repeats and any(run.steps.t.any() for run in runs) and not _has_one_action(runs)
 
 
 def _has_one_action(runs: list[Run]) -> bool:
