@@ -79,7 +79,9 @@ def _names(runs: list[Run], every: list[Series], shown: choices.Test) -> list[Na
         action = runs[0].steps.action[0]
         return [Name("always-one-action", f"Your loop takes action {action} at every step.")]
     slips = [*choices.slips(every[0]["exploration"]), *(s for s in SLIPS if s.when(every))]
-    names = [slip.name() for slip in choices.explain(every, slips) if slip.id]
+    if 2 * sum(run.crashed for run in runs) > len(runs):
+        slips = []  # what little came before the crashes would fit many of them
+    names = [slip.name() for slip in slips and choices.explain(every, slips) if slip.id]
     # That slip only leaves the first actions out. So it can fit where they are right, and another
     # slip beside it says nothing of them.
     if first := [name for name in names if name.id == FIRST_ACTION]:
