@@ -142,7 +142,7 @@ def _step_size(seen: Sequence[Observation]) -> Name | None:
     if sum(math.isclose(share, moves[0][1], rel_tol=1e-6) for _, share in moves) < 2:
         return None
     hint = (
-        "Your values move in the right direction, but by the wrong step size. The first one here "
+        "Your values move in the right direction, but not by the right amount. The first one here "
         f"moves {moves[0][1]:.4g} times as far as it should."
     )
     return Name("wrong-step-size", hint)

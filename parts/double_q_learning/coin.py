@@ -73,17 +73,15 @@ def _tests(run: Run) -> Iterator[Test]:
     if count < 2:
         return
     if len(set(first)) == 1:
-        name = Name("one-table-never-learns", f"Only q{2 - first[0]} ever learns. {RULE}")
+        name = Name("one-table-never-learns", f"In this run, only q{2 - first[0]} learns. {RULE}")
         yield Test("the table that learns is q1", place, first, name)
         return
     name = Name("unfair-coin", f"One table learns more often than the other. {RULE}")
     yield Test("the table that learns is q1", place, first, name)
 
     kept = (first[1:] == first[:-1])[steps.t[1:count] > 0]
-    tied = (
-        "Which table learns goes together with earlier tosses, with the values or with the action."
-    )
-    name = Name("coin-not-independent", f"{tied} {RULE}")
+    tied = "Which table learns is tied to something else: earlier tosses, the action or a number."
+    name = Name("coin-not-independent", f"{tied} It must be an even chance, whatever those are.")
     if not kept.any():
         name = Name("tables-take-turns", f"Your tables take turns to learn. {RULE}")
     elif kept.all():

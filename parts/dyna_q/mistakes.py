@@ -111,7 +111,9 @@ SLIPS = [
         lambda s: sorted(set(s.asked)),
     ),
     *_orders("pairs-ignored", OWN_PAIRS, UNCOMMON, lambda s: list(s.memory)),
-    *_orders("plans-one-pair", "Only the first pair learns.", UNCOMMON, lambda s: s.asked[:1]),
+    *_orders(
+        "plans-one-pair", "Of these pairs, only the first learns.", UNCOMMON, lambda s: s.asked[:1]
+    ),
     *_orders("plans-one-pair", "Only the last pair learns.", UNCOMMON, lambda s: s.asked[-1:]),
     *_orders(
         "pair-left-out",

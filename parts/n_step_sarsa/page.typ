@@ -9,6 +9,7 @@ $a'$. The target is
 $ G = r_0 + gamma r_1 + dots.c + gamma^(m-1) r_(m-1) + gamma^m Q(s', a'). $
 If the last step terminated, use 0 in place of $Q(s', a')$. *Only the first step's pair* $(s, a)$ moves:
 $ Q(s, a) <- Q(s, a) + alpha (G - Q(s, a)). $
+If your update changes the list `steps`, your loop must allow for that.
 
 In `n_step_sarsa`, every step gets exactly one update, and each episode starts with no steps waiting.
 
