@@ -110,10 +110,12 @@ def illustrate(
     def outcome(i: int, some: Slips) -> Outcome | None:
         return function.try_rule(formula.rule(function.takes, some), seen[i].case)
 
+    def fits(i: int, some: Slips) -> bool:
+        return same(outcome(i, some), finite(seen[i].actual))
+
     @cache
     def matters(i: int) -> list[int]:
-        outcomes = (outcome(i, without(slips, slip)) for slip in slips)
-        return [k for k, each in enumerate(outcomes) if not same(each, finite(seen[i].actual))]
+        return [k for k, slip in enumerate(slips) if not fits(i, without(slips, slip))]
 
     def explanation(i: int, which: list[int]) -> Explanation:
         terms = Terms(formula.terms, arguments(function.takes, seen[i].case))
@@ -130,8 +132,8 @@ def illustrate(
     # Mending a root cause makes the case right, so the other slips only act through it.
     right = seen[shown].expected
     roots = [k for k in matters(shown) if same(outcome(shown, without(slips, slips[k])), right)]
-    if roots and elsewhere is not None and seen[elsewhere].right:
-        return [explanation(shown, roots)]
+    if roots and elsewhere is not None and not fits(elsewhere, slips):
+        return [explanation(shown, roots)]  # the others' hints would be false of other cases
     told = [*roots, *(k for k in own if k in matters(shown) and k not in roots)]
     explained = [explanation(shown, told or matters(shown))]
     for k in (k for k in own if k not in matters(shown)):
