@@ -227,7 +227,10 @@ def _masked(s: Any) -> Callable[[Floats], Floats]:
 
 
 MASK = "Your choices follow the action mask. In this assignment, every action may be taken."
-NEIGHBOUR = f"Each episode explores at the rate of the one before or after it. {SCHEDULE}"
+NEXT_RATE, LAST_RATE = (
+    f"Each episode explores at the rate of the one {side} it. {SCHEDULE}"
+    for side in ("after", "before")
+)
 OLD_VALUES = "You choose actions by an old copy of the table, not by its values as they now stand."
 DECAYS = (0.9, 0.95, 0.98, 0.99, 0.995, 0.999)
 
@@ -290,9 +293,9 @@ SLIPS = [
             lambda s: s.episode[-1] + 1 - s.episode,
         )
     ),
-    Slip("schedule-off-by-one", NEIGHBOUR, read=_reading(lambda s: s.episode + 1)),
-    Slip("schedule-off-by-one", NEIGHBOUR, read=_reading(lambda s: (s.episode - 1).clip(0))),
-    Slip("schedule-off-by-one", NEIGHBOUR, UNCOMMON, read=_reading(lambda s: s.episode - 1)),
+    Slip("schedule-off-by-one", NEXT_RATE, read=_reading(lambda s: s.episode + 1)),
+    Slip("schedule-off-by-one", LAST_RATE, read=_reading(lambda s: (s.episode - 1).clip(0))),
+    Slip("schedule-off-by-one", LAST_RATE, UNCOMMON, read=_reading(lambda s: s.episode - 1)),
     Slip(
         "schedule-by-state",
         f"You call epsilon with the state. {SCHEDULE}",

@@ -195,7 +195,7 @@ def _measured(every: Sequence[Series]) -> Iterator[Slip]:
     if deviations[worst] > 4:
         hint = (
             "Your choices are epsilon-greedy, but at another rate. In one test, an epsilon of "
-            f"{rates[worst]:g} acted like {min(implied[worst], 1):.2g}."
+            f"{rates[worst]:g} acted like about {min(implied[worst], 1):.2g}."
         )
         yield Slip(
             "wrong-exploration-rate",
@@ -260,8 +260,8 @@ def slips(exploration: str) -> list[Slip]:
         ),
         Slip(
             "never-explores",
-            "Whenever epsilon is below 1, you take the best action. Each action must be drawn with "
-            "its own probability.",
+            "You take an action other than the best only when epsilon is exactly 1. Each action "
+            "must be drawn with its own probability.",
             RARE,
             rate=lambda s: s.epsilon * 0,
             counted=lambda s: s.epsilon < 1,

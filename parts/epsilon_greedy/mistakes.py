@@ -84,7 +84,7 @@ def _sign(seen: Sequence[Observation]) -> Name | None:
     wrong = [each for each in seen if not each.right]
     if all(each.free and sum((each.actual or {}).values()) > 1.001 for each in wrong):
         hint = "When best actions are tied, your probabilities sum to more than 1."
-        return Name("ties-mishandled", f"{hint} They must share the 1 - epsilon between them.")
+        return Name("ties-mishandled", f"{hint} Between them, they must get 1 - epsilon only once.")
     if name := choices.kind_of_row([each.case for each in seen], [each.case for each in wrong]):
         return name
     sums = [
