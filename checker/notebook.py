@@ -147,6 +147,8 @@ class KernelSubmission(LocalSubmission):
     def _read(self, function: FunctionType) -> None:
         """Treat the function's source as loading an upload would."""
         old, file = function.__code__, function.__code__.co_filename
+        if hasattr(function, "__annotate__"):  # reading its signature would evaluate annotations
+            self.changes.set(function, "__annotate__", None)
         with suppress(SyntaxError):
             for node in ast.parse("".join(linecache.getlines(file))).body:
                 if not (isinstance(node, ast.FunctionDef) and node.name == old.co_name):

@@ -188,6 +188,7 @@ def test_checking_in_a_real_kernel(folder, monkeypatch):
         "fails": "check('3.1', prints=True)",
         "pasted": "def mc_update(*args):\n    return 1\ndef mc_update(*args): pass\ncheck(2.2)",
         "unknown": "check('sarsa_updat')",
+        "annotated": "def discounted_returns(rewards: Typo, gamma): return []\ncheck(2.1)",
     }
     book = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells.values())))
     nbclient.execute(book, cwd=str(folder), timeout=120)
@@ -199,3 +200,4 @@ def test_checking_in_a_real_kernel(folder, monkeypatch):
         assert phrase in said["fails"]
     assert re.search(r"twice.*In\[7\], line 1.*stub at cell In\[7\], line 3", said["pasted"])
     assert 'no check called "sarsa_updat"' in said["unknown"]
+    assert "Total: 0/4" in said["annotated"] and "NameError" not in said["annotated"]
