@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import zipfile
 
 import pytest
@@ -13,6 +14,8 @@ from benchmarks.harness import unzip, write_upload
 from checker import parts
 from taxikit import KIT
 from tests.helpers import DEFAULT_CONFIG, copy_kit, redefined, run_in, taxikit
+
+VERSION = tomllib.loads((KIT / "pyproject.toml").read_text())["project"]["version"]
 
 
 def run(*command, cwd=None):
@@ -79,7 +82,7 @@ def test_an_installed_kit_builds_the_same_zips_and_hides_its_solution(
     dist, from_wheel, tmp_path, source
 ):
     command, packages = from_wheel if source == "wheel" else installed(tmp_path, source)
-    assert run(command, "--version").stdout.startswith("taxikit 2.")
+    assert run(command, "--version").stdout == f"taxikit {VERSION}\n"
     released = run(command, "release", "--out", "zips", cwd=tmp_path)
     assert released.returncode == 0 and str(packages) in released.stdout
     for name in ("student.zip", "autograder.zip"):
