@@ -80,7 +80,8 @@ OVERWRITES = Name(
 
 
 def cut_short(lengths: set[int]) -> Name:
-    rule = f"after {min(lengths)} steps" if len(lengths) == 1 else "by a rule of its own"
+    steps = f"{min(lengths)} step{'s' * (min(lengths) > 1)}"
+    rule = f"after {steps}" if len(lengths) == 1 else "by a rule of its own"
     hint = f"Your loop ends an episode {rule}. Only terminated and truncated end an episode."
     return Name("episode-cut-short", hint)
 

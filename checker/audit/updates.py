@@ -11,7 +11,7 @@ import numpy as np
 
 from checker import exact, patterns, wording
 from checker.audit import mistakes
-from checker.audit.explaining import Explainer
+from checker.audit.explaining import FEWEST_STEPS, Explainer
 from checker.audit.replay import differ
 from checker.audit.run import Run
 from checker.cases import arguments, changes, differences
@@ -73,6 +73,8 @@ class UpdateAudit:
         self._formula = self._attempt.formula(self._loop.update)
         if name := next((name for name, sign in mistakes.NOT_LEARNING if sign(runs)), None):
             return [fault._replace(names=[name])]
+        if sum(len(run.steps.t) for run in runs) < FEWEST_STEPS:  # as after early crashes
+            return [fault]
         explainer = self._explainer()
         if faults := self._show_each(explainer, explainer.in_full()):
             return faults

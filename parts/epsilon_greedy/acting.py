@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 SCHEDULE = "Episode k, counted from 0, uses epsilon(k) for all of its choices."
 FIRST_ACTION = "first-action-chosen-wrongly"
 FEWEST_STRAYS = 5  # fewer impossible choices could all be first ones by chance
+FEWEST_RUNS = 3  # a run that crashes in its first episode does not count
 NOT_GREEDY = Name(
     "not-greedy-at-zero",
     "In an episode whose epsilon is 0, your loop does not always take the best action. Look at the "
@@ -78,10 +79,11 @@ def _names(runs: list[Run], every: list[Series], shown: choices.Test) -> list[Na
     if _has_one_action(runs) and runs[0].episodes > FEWEST_STRAYS:
         action = runs[0].steps.action[0]
         return [Name("always-one-action", f"Your loop takes action {action} at every step.")]
+    if len(runs) < FEWEST_RUNS or 2 * sum(run.crashed for run in runs) > len(runs):
+        # What little came before the crashes would fit many mistakes.
+        return [] if choices.last_resort(shown) else [NOT_GREEDY]
     slips = [*choices.slips(every[0]["exploration"]), *(s for s in SLIPS if s.when(every))]
-    if 2 * sum(run.crashed for run in runs) > len(runs):
-        slips = []  # what little came before the crashes would fit many of them
-    names = [slip.name() for slip in slips and choices.explain(every, slips) if slip.id]
+    names = [slip.name() for slip in choices.explain(every, slips) if slip.id]
     # That slip only leaves the first actions out. So it can fit where they are right, and another
     # slip beside it says nothing of them.
     if first := [name for name in names if name.id == FIRST_ACTION]:
