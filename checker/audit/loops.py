@@ -16,7 +16,6 @@ from checker.audit.updates import UpdateAudit, first_table_faults
 from checker.messages import Failure
 from checker.proctor import Proctor
 from checker.verdict import Fault, Verdict, verdict_on
-from reference_envs.world import Bools
 
 if TYPE_CHECKING:
     from checker.exam import Attempt
@@ -68,9 +67,7 @@ def _judge_steps(attempt: Attempt, runs: list[Run]) -> Verdict:
         if not faults and not whole:
             return verdict
         # A loop that runs on and on, or plays elsewhere, may crash for that very reason.
-        follows = faults and (
-            crash.episodes > 1 or _overruns(crash).any() or crash.record.other_env
-        )
+        follows = faults and (crash.episodes > 1 or crash.overruns.any() or crash.record.other_env)
         if crashes.name_of(crash.failure) or (name and not follows):
             faults = [*verdict.faults, *faults]
         elif not follows:
@@ -87,15 +84,10 @@ def _judge_steps(attempt: Attempt, runs: list[Run]) -> Verdict:
     # Choices that were made by a table of the student's own cannot be judged by ours.
     own_table = mistakes.OWN_TABLE & set(verdict_on(updates).mistakes)
     # Nor can those of a loop with many more episodes than ours, as its epsilon is unknown.
-    too_many = any(run.episodes > run.setup.episodes + 1 for run in runs)
+    too_many = any(run.too_many_episodes for run in runs)
     if attempt.loop.predicts or not (own_table or too_many):
         faults += attempt.loop.actor.faults(attempt, whole, not updates)
     return verdict_on([*faults, *attempt.loop.more_faults(whole), *trailing])
-
-
-def _overruns(run: Run) -> Bools:
-    """Whether the loop went on after each step, although that step ended the episode."""
-    return (run.steps.terminated | run.steps.truncated) & ~run.steps.last
 
 
 def _misplaced_resets(runs: list[Run]) -> Iterator[Fault]:
@@ -103,10 +95,10 @@ def _misplaced_resets(runs: list[Run]) -> Iterator[Fault]:
     for run in (run for run in runs if not run.crashed):
         totals, asked = run.record.totals, run.setup.episodes
         counts_all = run.episodes == 1 if isinstance(totals, Failure) else len(totals) == asked
-        if counts_all and run.record.few_resets and (overruns := _overruns(run)).any():
-            fact = f"{run} {boundary_fact(run.steps, int(overruns.argmax()))}"
+        if counts_all and run.record.few_resets and run.overruns.any():
+            fact = f"{run} {boundary_fact(run.steps, int(run.overruns.argmax()))}"
             yield Fault([fact], [mistakes.NO_RESET], run.spot("reset", -1))
-        elif counts_all and run.episodes > asked + 1:
+        elif counts_all and run.too_many_episodes:
             fact = f"{run} expected {asked} episodes, yours {run.episodes}"
             yield Fault([fact], [mistakes.EXTRA_RESETS], run.spot("nothing"))
 
@@ -133,9 +125,9 @@ def _boundaries(runs: list[Run]) -> Iterator[Fault]:
         cut[-1:] &= not run.crashed
         cut_at |= set((steps.t[cut] + 1).tolist())
         for kind, wrong in {
-            "terminated": _overruns(run) & ~steps.truncated,
-            "truncated": _overruns(run) & ~steps.terminated,
-            "either": _overruns(run),
+            "terminated": run.overruns & ~steps.truncated,
+            "truncated": run.overruns & ~steps.terminated,
+            "either": run.overruns,
             "cut": cut,
         }.items():
             if wrong.any():
@@ -155,8 +147,7 @@ def _boundaries(runs: list[Run]) -> Iterator[Fault]:
 def _episodes(runs: list[Run]) -> Iterator[Fault]:
     played = [run for run in runs if run.episodes]
     for run in played:
-        too_many = run.episodes > run.setup.episodes + 1
-        if run.episodes != run.setup.episodes and (too_many or not run.crashed):
+        if run.episodes != run.setup.episodes and (run.too_many_episodes or not run.crashed):
             count = f"more than {run.episodes - 1}" if run.crashed else run.episodes
             fact = f"{run} expected {run.setup.episodes} episodes, yours {count}"
             once = all(each.episodes == 1 for each in played)

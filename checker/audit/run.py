@@ -45,6 +45,16 @@ class Run:
         """A wrong return value is no crash: the loop ran to its end."""
         return self.failure is not None and self.failure.kind != "result"
 
+    @property
+    def too_many_episodes(self) -> bool:
+        """More than an off-by-one would give."""
+        return self.episodes > self.setup.episodes + 1
+
+    @cached_property
+    def overruns(self) -> Bools:
+        """Whether the loop went on after each step, although that step ended the episode."""
+        return (self.steps.terminated | self.steps.truncated) & ~self.steps.last
+
     def spot(self, event: Any, step: Any = None, entry: str = "") -> Spot:
         if step is None:
             return Spot(event, probe=self.probe)
