@@ -29,9 +29,9 @@ VARIES = Name(
 
 def constant(seen: Sequence[Observation]) -> Name | None:
     """Many mistakes leave a result at its starting value, so any slip that fits is a guess."""
-    items = [item for each in seen if not each.free for item in (each.actual or {"": 0}).items()]
-    values = {value for _, value in items}
-    if len(values) != 1 or not all(key.isdigit() for key, _ in items):
+    results = [each.actual or {} for each in seen if not each.free]
+    values = {value for result in results for value in result.values()}
+    if len(values) != 1 or not all(each and all(map(str.isdigit, each)) for each in results):
         return None
     hint = f"Every item of your result is {wording.number(values.pop())}, whatever the arguments."
     return Name("constant-result", hint) if len(_wrong(seen)) >= FEWEST_CASES else None
