@@ -229,6 +229,19 @@ def test_a_line_of_a_wrong_helper_is_never_quoted_for_its_caller(quick_paper):
     assert quoted_lines(marked(quick_paper, source), source)[1] == body
 
 
+def test_a_hint_beside_the_one_on_first_actions_speaks_only_of_later_steps(quick_paper):
+    source = edited(
+        ("epsilon_greedy(q[next_state], eps, rng)", "q[next_state].argmax()"),
+        ("action = epsilon_greedy(q[state], eps, rng)\n        total", "action = 0\n        total"),
+    )
+    assert "At later steps: You always take the best" in output(marked(quick_paper, source), "4.3")
+
+
+def test_a_stand_in_says_plainly_that_it_was_given_a_function(quick_paper):
+    source = edited(("q[state], eps,", "q[state], epsilon,"), source=wrong("epsilon_greedy: never"))
+    assert "'function' was passed where a number" in output(marked(quick_paper, source), "5.3")
+
+
 def test_a_known_mistake_shows_through_an_unknown_one(quick_paper):
     text = output(marked(quick_paper, wrong("q_learning: adds a penalty for staying put")), "5.3")
     assert "This step terminated" in text
